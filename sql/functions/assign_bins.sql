@@ -1,0 +1,36 @@
+{% import 'steps/bins.sql' as bins %}
+{% import 'steps/dealing.sql' as dealing %}
+{% from 'steps/numbers.sql' import narrowed %}
+{% from 'steps/spans.sql' import changed %}
+
+{% set sorted_pieces = bins.sorted_pieces %}
+{% set measures, examine, rounds, order = bins.measures, bins.examine, bins.rounds, dealing.order %}
+{% set may_refuse, ranks_every_row = true, true %}
+
+{% macro wanted(q, spans) -%}
+WITH
+{{ bins.placed(q, spans) }}
+{{ dealing.stretches(q, '(SELECT *, 1 AS direction, 0 AS quota FROM liftsql_placed) AS upward') }}
+{%- endmacro %}
+
+{% macro answer(q, spans) -%}
+{% set passes = [] %}
+{% for each in q.predictions %}
+{% do passes.append('%s >= %s' % (each.value, narrowed(q.threshold, each.is_float))) %}
+{% endfor %}
+-- One row per row of the slice, skipped ones too.
+liftsql_located AS NOT MATERIALIZED (
+    {% call dealing.located(q, 'liftsql_wanted', 'LEFT') %}
+    CASE WHEN is_usable THEN {{ pick('scored.model_id', passes) }} END AS flagged,
+    {%- endcall %}
+
+),
+{{ dealing.dealt(q, 'liftsql_located') }},
+liftsql_answer AS (
+    SELECT
+        *,
+        {{ bins.bin_label(q, 'k') }} AS bin,
+        CASE WHEN is_usable AND k IS NULL THEN {{ changed | literal(q) }} END AS problem
+    FROM liftsql_dealt
+)
+{%- endmacro %}

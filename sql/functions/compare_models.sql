@@ -1,0 +1,115 @@
+{# The spans choose each model's threshold. One more scan measures the pairs, and a sort gives their AUCs. #}
+{% import 'steps/candidates.sql' as candidates %}
+{% import 'steps/concordance.sql' as concordance %}
+{% import 'steps/optimum.sql' as optimum %}
+{% import 'steps/policy.sql' as policy %}
+{% from 'steps/numbers.sql' import as_share, ratio, total %}
+{% from 'steps/rows.sql' import outcome %}
+
+{% set measures, examine, rounds = candidates.measures, optimum.examine, optimum.rounds %}
+{% set order, ranks_every_row = [], true %}
+
+{% macro seeks_only_optimum(q) %}yes{% endmacro %}
+
+{# One row per pair, segment and payoff, with the two thresholds. #}
+{% macro wanted(q, spans) -%}
+WITH
+{{ optimum.optimum(q, spans, ['nobody']) }}
+SELECT
+    {{ 'pairs.pair_id AS model_id,' if 'model_id' in q.answer_keys }}
+    {{ leading(q.answer_keys | reject('==', 'model_id')) }}
+    max(best_cutoff) FILTER (WHERE optimum.model_id = old_id) AS old_cutoff,
+    max(best_cutoff) FILTER (WHERE optimum.model_id = new_id) AS new_cutoff
+FROM liftsql_optimum AS optimum
+CROSS JOIN (
+    VALUES
+    {% for model in q.models %}
+    ({{ loop.index }}, {{ q.scores.index(model.predicted.score) + 1 }}, {{ q.scores.index(model.challenger.score) + 1 }}){{ ',' if not loop.last }}
+    {% endfor %}
+) AS pairs (pair_id, old_id, new_id)
+WHERE score_min = best_cutoff
+GROUP BY ALL
+{%- endmacro %}
+
+{# One row per measured row and pair. #}
+{% macro paired(q) -%}
+(
+    SELECT
+        *,
+        {{ outcome(q) }} AS outcome,
+        {{ pick('model_id', q.models | map(attribute='predicted.score')) }} AS old,
+        {{ pick('model_id', q.models | map(attribute='challenger.score')) }} AS new
+    FROM liftsql_checked
+    {{ 'CROSS JOIN ' ~ numbered('model_id', q.models) if q.models | length > 1 }}
+    WHERE {{ policy.is_measured(q) }}
+)
+{%- endmacro %}
+
+{% macro found(q) -%}
+SELECT
+    {{ leading(q.answer_keys) }}
+    {{ total(q.w, 'old_worth') }} AS old_profit,
+    {{ total(q.w, 'new_worth') }} AS new_profit,
+    {{ policy.moments(q, 'edge') }}
+    {{ policy.weight_moments(q) }}
+FROM (
+    SELECT
+        *,
+        {{ policy.worth('old_worth', 'old_flag') }},
+        {{ policy.worth('new_worth', 'new_flag') }},
+        {{ policy.edge('new_worth', 'old_worth') }}
+    FROM (
+        SELECT
+            paired.*,
+            wanted.*{{ ' EXCLUDE (%s)' % q.pair_keys | join(', ') if q.pair_keys }},
+            CAST(old >= old_cutoff AS DOUBLE) AS old_flag,
+            CAST(new >= new_cutoff AS DOUBLE) AS new_flag,
+            {{ policy.stakes(q) }}
+        FROM {{ paired(q) }} AS paired
+        INNER JOIN liftsql_wanted AS wanted ON {{ same(q.pair_keys, 'paired', 'wanted') }}
+    ) AS decided
+) AS valued
+{{ group_by(q.answer_keys) }}
+{%- endmacro %}
+
+{% macro answer(q, spans) -%}
+{{ concordance.ranks(q, paired(q) ~ ' AS paired', q.pair_keys, ['old', 'new']) }},
+liftsql_areas AS (
+    SELECT
+        {{ leading(q.pair_keys) }}
+        {{ concordance.event_mean('old_placement') }} AS old_auc,
+        {{ concordance.event_mean('new_placement') }} AS new_auc,
+        {% if q.intervals.on %}
+        {{ concordance.variance('(new_placement - old_placement)', '(new_auc - old_auc)') }} AS gap_variance,
+        {% endif %}
+    FROM liftsql_placed
+    {{ group_by(q.pair_keys) }}
+),
+liftsql_answer AS (
+    SELECT
+        {{ leading(q.answer_keys, 'wanted') }}
+        {% for side, prefix in (('old', ''), ('new', 'challenger_')) %}
+        {{ side }}_cutoff AS {{ prefix }}threshold,
+        {{ side }}_profit AS {{ prefix }}total_profit,
+        {{ ratio(side ~ '_profit', 'all_weight') }} AS {{ prefix }}average_profit,
+        {{ as_share(side ~ '_auc') }} AS {{ prefix }}auc,
+        {% endfor %}
+        {% if q.intervals.on %}
+        difference_low,
+        difference_high,
+        CASE
+            WHEN gap_variance >= 0 AND abs(new_auc - old_auc) < 1e-12 THEN 0
+            ELSE {{ ratio('pow(new_auc - old_auc, 2)', 'gap_variance') }}
+        END AS z_squared,
+        -- DuckDB has no normal distribution. Craig's formula gives both tails as a smooth mean over an angle.
+        list_avg(list_transform(range(4096), lambda i: exp(-z_squared / 2 / pow(sin((i + 0.5) * pi() / 8192), 2))))
+            AS auc_p_value,
+        {% endif %}
+        edge_1_1 AS profit_difference
+    FROM liftsql_wanted AS wanted
+    LEFT JOIN (
+        {{ policy.with_intervals('liftsql_found', {'edge': ('difference_low', 'difference_high')}) if q.intervals.on else 'FROM liftsql_found' }}
+    ) AS found ON {{ same(q.answer_keys, 'wanted', 'found') }}
+    LEFT JOIN liftsql_areas AS areas ON {{ same(q.pair_keys, 'wanted', 'areas') }}
+)
+{%- endmacro %}

@@ -1,0 +1,109 @@
+{# The spans choose the threshold and find its plateau. One more scan measures it. #}
+{% import 'dialect.sql' as dialect %}
+{% import 'steps/candidates.sql' as candidates %}
+{% import 'steps/optimum.sql' as optimum %}
+{% import 'steps/policy.sql' as policy %}
+{% from 'steps/numbers.sql' import narrowed, ratio, total %}
+
+{% set measures, rounds, order = candidates.measures, optimum.rounds, [] %}
+
+{# All but the tolerance of the `best` gain over flagging nobody. #}
+{% macro level(q, best) -%}
+({{ best }} * (1 - {{ q.tolerance }}) - slack)
+{%- endmacro %}
+
+{# Until the optimum is known its level is known only within a range. Open every span that may cross that, or zero. #}
+{% macro examine(q, spans) -%}
+{% set highest = 'greatest(0, peak, max(best_case) FILTER (WHERE score_min < score_max) OVER (%s))' % partition(q.payoff_keys) %}
+{% set worst_case = 'net_gain - %s - %s' % (candidates.priced(q, 'span_gain'), candidates.priced(q, 'span_loss')) %}
+{{ optimum.examine(q, spans, any_of(
+    'best_case >= %s AND %s < %s' % (level(q, 'peak'), worst_case, level(q, highest)),
+    'best_case > slack AND %s <= slack' % worst_case,
+)) }}
+{%- endmacro %}
+
+{% macro wanted(q, spans) -%}
+WITH
+{{ optimum.optimum(q, spans, ['nobody']) }},
+-- The plateau lies between the nearest candidates on either side that fall short of the level.
+liftsql_fenced AS (
+    SELECT
+        *,
+        net_gain < {{ level(q, 'peak') }} AS falls_short,
+        max(score_min) FILTER (WHERE falls_short AND score_min < best_cutoff) OVER whole AS short_below,
+        min(score_min) FILTER (WHERE falls_short AND score_min > best_cutoff) OVER whole AS short_above
+    FROM liftsql_optimum
+    WINDOW whole AS ({{ partition(q.payoff_keys) }})
+)
+SELECT
+    {{ leading(q.payoff_keys) }}
+    coalesce({{ q.threshold }}, any_value(best_cutoff)) AS shown,
+    min(score_min) FILTER (WHERE coalesce(score_min > short_below, TRUE)) AS plateau_low,
+    max(score_max) FILTER (WHERE coalesce(score_min < short_above, TRUE)) AS plateau_high,
+    max(score_min) FILTER (WHERE score_min <= best_cutoff AND net_gain <= slack)
+        AS break_even_threshold
+FROM liftsql_fenced
+{{ group_by(q.payoff_keys) }}
+{%- endmacro %}
+
+{% macro found(q) -%}
+{% set payoff_id = ['payoff_id'] if 'payoff_id' in q.payoff_keys else [] %}
+SELECT
+    {{ leading(q.payoff_keys) }}
+    sum(flag) AS rows_through,
+    {% for cell, is_event, is_flagged in (('tp', 1, 1), ('fp', 0, 1), ('fn', 1, 0), ('tn', 0, 0)) %}
+    {{ total(q.w, 'outcome' if is_event else '(1 - outcome)', 'flag' if is_flagged else '(1 - flag)') }} AS {{ cell }},
+    {% endfor %}
+    min(tp_value - fn_value) AS least_catch,
+    max(tp_value - fn_value) AS most_catch,
+    min(tn_value - fp_value) AS least_spare,
+    max(tn_value - fp_value) AS most_spare,
+    {{ policy.moments(q, 'worth') }}
+    {{ policy.moments(q, 'edge') }}
+    {{ policy.weight_moments(q) }}
+FROM (
+    SELECT
+        *,
+        {{ policy.worth('worth', 'flag') }},
+        {{ policy.worth('today', 'CAST(is_baseline AS DOUBLE)' if q.baseline.given else '0e0') }},
+        {{ policy.edge('worth', 'today') }}
+    FROM (
+        SELECT{{ dialect.broadcast(q, 'wanted') }}
+            scored.*,
+            {{ leading(payoff_id, 'wanted') }}
+            CAST(score >= {{ narrowed('shown', pick('scored.model_id', q.score_is_float)) }} AS DOUBLE) AS flag,
+            {{ policy.stakes(q) }}
+        FROM liftsql_rows AS scored
+        INNER JOIN liftsql_wanted AS wanted ON {{ same(q.keys, 'scored', 'wanted') }}
+        WHERE {{ policy.is_measured(q) }}
+    ) AS decided
+) AS valued
+{{ group_by(q.payoff_keys) }}
+{%- endmacro %}
+
+{% macro answer(q, spans) -%}
+liftsql_answer AS (
+    SELECT
+        {{ leading(q.payoff_keys, 'wanted') }}
+        {{ candidates.threshold_columns('shown', 'worth_1_1') }}
+        profit_low,
+        profit_high,
+        edge_1_1 AS gain,
+        gain_low,
+        gain_high,
+        plateau_low,
+        plateau_high,
+        break_even_threshold,
+        -- Flagging pays where p * (tp - fn) >= (1 - p) * (tn - fp).
+        CASE
+            WHEN least_catch = most_catch AND least_spare = most_spare AND least(least_catch, least_spare) >= 0
+                THEN {{ ratio('least_spare', 'least_catch + least_spare') }}
+        END AS calibrated_threshold
+    FROM liftsql_wanted AS wanted
+    LEFT JOIN (
+        {{ policy.with_intervals(
+            'liftsql_found', {'worth': ('profit_low', 'profit_high'), 'edge': ('gain_low', 'gain_high')},
+        ) }}
+    ) AS found ON {{ same(q.payoff_keys, 'wanted', 'found') }}
+)
+{%- endmacro %}

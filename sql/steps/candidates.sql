@@ -1,0 +1,138 @@
+{# From spans to thresholds: each span's lowest score is a candidate, which flags that span and all above it. #}
+{% from 'steps/numbers.sql' import infinity, ratio, total %}
+
+{% macro counts(q) -%}
+{{ total('outcome', q.w) }} AS positives,
+{{ 'sum(weight_value - outcome * weight_value)' if q.w else 'count(*) - sum(outcome)' }} AS negatives,
+{{ '0e0' if q.is_plain or q.positive.given is true or q.actual.kind == 'boolean' else 'min(actual_value)' }} AS lowest_label,
+{%- endmacro %}
+
+{# What is summed for a payoff that varies by row, from what a row is worth if it is flagged and if it is not. #}
+{% set stakes = {'gain': '({0} - {1})', 'swing': 'abs({0} - {1})', 'base': '{1}', 'scale': '(abs({0}) + abs({1}))'} %}
+
+{# A constant payoff needs only the counts. #}
+{% macro measures(q) -%}
+{{ counts(q) }}
+{% for payoff in q.payoffs if not payoff.is_constant %}
+{% set worth = '(outcome * %s + (1 - outcome) * %s)' %}
+{% for name, stake in stakes.items() %}
+{{ total(stake.format(worth % (payoff.tp, payoff.fp), worth % (payoff.fn, payoff.tn)), q.w) }} AS {{ name }}_{{ payoff.id }},
+{% endfor %}
+{% endfor %}
+{% if q.cost.given %}
+{{ when(q.budget.given, total('cost_value', q.w), '0e0') }} AS spend,
+{% endif %}
+{%- endmacro %}
+
+{# One column of the candidates, for each one's payoff. A gain is a profit less that of flagging nobody. #}
+{% macro priced(q, what) -%}
+{% set each = [] %}
+{% for payoff in q.payoffs %}
+{% set tp, fp, fn, tn, id = payoff.tp, payoff.fp, payoff.fn, payoff.tn, payoff.id %}
+{% set catch, alarm = '(%s - %s)' % (tp, fn), '(%s - %s)' % (fp, tn) %}
+{% do each.append({
+    'net_gain': ('tp * %s + fp * %s' % (catch, alarm), 'gain_through_%d' % id),
+    'span_gain': ('positives * %s + negatives * %s' % (catch, alarm), 'gain_%d' % id),
+    'span_loss': ('-positives * least(%s, 0) - negatives * least(%s, 0)' % (catch, alarm), '(swing_%d - gain_%d) / 2' % (id, id)),
+    'total_profit': ('tp * %s + fp * %s + fn * %s + tn * %s' % (tp, fp, fn, tn), 'all_base_%d + gain_through_%d' % (id, id)),
+    'profit_flag_none': ('all_positives * %s + all_negatives * %s' % (fn, tn), 'all_base_%d' % id),
+    'profit_flag_all': ('all_positives * %s + all_negatives * %s' % (tp, fp), 'all_base_%d + all_gain_%d' % (id, id)),
+    'profit_scale': (
+        'all_positives * (abs(%s) + abs(%s)) + all_negatives * (abs(%s) + abs(%s))' % (tp, fn, fp, tn),
+        'all_scale_%d' % id,
+    ),
+}[what][0 if payoff.is_constant else 1]) %}
+{% endfor %}
+({{ pick('payoff_id', each) }})
+{%- endmacro %}
+
+{# An empty span at infinity, which flags nobody. #}
+{% macro with_nobody(q, spans) -%}
+(
+    SELECT * FROM {{ spans }}
+    UNION ALL BY NAME
+    SELECT{{ ' DISTINCT' if q.keys }}
+        {{ leading(q.keys) }}
+        {{ infinity }} AS score_min,
+        {{ infinity }} AS score_max,
+        0e0 AS row_count,
+        0e0 AS positives,
+        0e0 AS negatives
+    {{ 'FROM ' ~ spans if q.keys }}
+) AS with_nobody
+{%- endmacro %}
+
+{#
+One row per candidate and payoff. Planning a statement takes longer than running it, so a step asks for what it
+`needs`: 'nobody' as a candidate, the whole 'matrix', the 'ends' of the scores, or the 'next' span down.
+#}
+{% macro candidates(q, spans, needs) -%}
+-- One row per candidate, with all that it flags, and the totals of its segment.
+liftsql_running AS (
+    SELECT
+        *,
+        {% for payoff in q.payoffs if not payoff.is_constant %}
+        coalesce(sum(gain_{{ payoff.id }}) OVER downward, 0) AS gain_through_{{ payoff.id }},
+        {% for name in ['gain', 'base'] * ('matrix' in needs) + ['scale'] %}
+        sum({{ name }}_{{ payoff.id }}) OVER whole AS all_{{ name }}_{{ payoff.id }},
+        {% endfor %}
+        {% endfor %}
+        {% if q.cost.given %}
+        {{ when(q.budget.given, 'coalesce(sum(spend) OVER downward, 0)', '0e0') }} AS spent,
+        {% endif %}
+        {% if 'next' in needs %}
+        lead(score_max) OVER downward AS next_score,
+        {% endif %}
+        {% if 'ends' in needs %}
+        lead(bucket) OVER downward AS next_bucket,
+        count_if(row_count > 0) OVER whole AS span_count,
+        min(score_min) OVER whole AS lowest_score,
+        max(nullif(score_max, {{ infinity }})) OVER whole AS highest_score,
+        sum(row_count) OVER whole AS all_rows,
+        {% endif %}
+        {% if 'matrix' in needs and q.w %}
+        min(if(positives > 0, score_min, NULL)) OVER whole AS lowest_positive,
+        min(if(negatives > 0, score_min, NULL)) OVER whole AS lowest_negative,
+        {% endif %}
+        sum(row_count) OVER downward AS rows_through,
+        sum(positives) OVER downward AS tp,
+        {{ 'sum(negatives) OVER downward' if q.w else 'rows_through - tp' }} AS fp,
+        sum(positives) OVER whole AS all_positives,
+        sum(negatives) OVER whole AS all_negatives
+    FROM {{ with_nobody(q, spans) if 'nobody' in needs else spans }}
+    WINDOW
+        downward AS ({{ words(partition(q.keys), 'ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING') }}),
+        whole AS ({{ partition(q.keys) }})
+),
+liftsql_candidates AS (
+    SELECT
+        *,
+        {% if 'matrix' in needs %}
+        {% if q.w %}
+        -- Below a class's last row none of it is left, whatever rounding says.
+        {% endif %}
+        {% for name, flagged, class in (('fn', 'tp', 'positive'), ('tn', 'fp', 'negative')) %}
+        {% set rest = 'all_%ss - %s' % (class, flagged) %}
+        {{ when('score_min > lowest_' ~ class, 'abs(%s)' % rest, '0e0') if q.w else rest }} AS {{ name }},
+        {% endfor %}
+        all_positives + all_negatives AS all_weight,
+        {% endif %}
+        {{ priced(q, 'net_gain') }} AS net_gain
+    FROM liftsql_running
+    {% if q.payoffs | length > 1 %}
+    CROSS JOIN {{ numbered('payoff_id', q.payoffs) }}
+    {% endif %}
+)
+{%- endmacro %}
+
+{% macro threshold_columns(threshold, total_profit) -%}
+{{ threshold }} AS threshold,
+CAST(rows_through AS BIGINT) AS rows_flagged,
+{{ ratio('tp + fp', '(tp + fp) + (fn + tn)') }} AS share_flagged,
+tp,
+fp,
+fn,
+tn,
+{{ total_profit }} AS total_profit,
+{{ ratio('total_profit', 'all_weight') }} AS average_profit,
+{%- endmacro %}
