@@ -1,0 +1,3 @@
+from liftsql.cli import main
+
+main(prog_name="liftsql")

@@ -1,0 +1,1 @@
+"""The public functions. docs/reference.md lists their arguments and result columns."""

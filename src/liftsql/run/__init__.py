@@ -1,0 +1,1 @@
+"""Running calls. Only this package executes the templates, warns, and translates errors."""

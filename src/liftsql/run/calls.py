@@ -1,0 +1,149 @@
+"""A call from start to end: check, open the source, bind, plan, and hand over the result."""
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from duckdb import DuckDBPyConnection
+
+from liftsql.catalog import FUNCTIONS, Function
+from liftsql.errors import LiftsqlError, LiftsqlWarning, suggestion
+from liftsql.output import stamp_sources
+from liftsql.quoting import Expression, identifier, literal
+from liftsql.render.query import Query, verbatim
+from liftsql.render.templates import finished, steps_of, template
+from liftsql.run import notices
+from liftsql.run.arguments import Arguments, checked, column_references
+from liftsql.run.binding import bind
+from liftsql.run.connections import Database, connection
+from liftsql.run.engine import Engine
+from liftsql.run.failures import translated
+from liftsql.run.plan import Plan
+from liftsql.sources import Source, open_source
+
+if TYPE_CHECKING:
+    import pyarrow
+
+Written = TypeVar("Written")
+
+_PACKAGE = str(Path(__file__).parent.parent)
+
+
+def compute(name: str, /, source: object, con: Database | None = None, **given: object) -> "pyarrow.Table":
+    """The result of the function `name`."""
+    with _bound(name, source, con, given) as (query, engine, said):
+        plan = Plan(query, engine)
+        result = engine.result(plan.prepare(), is_large=query.function.returns_source_rows)
+        said += plan.notices + notices.about_result(query, result)
+        return stamp_sources(result, engine.source.files)
+
+
+def stream(
+    name: str,
+    write: Callable[[DuckDBPyConnection, str, tuple[Path, ...]], Written],
+    /,
+    source: object,
+    con: Database | None = None,
+    **given: object,
+) -> Written:
+    """Hand `write` the result as a statement to run, and the files that it must not overwrite."""
+    with _bound(name, source, con, given) as (query, engine, said):
+        plan = Plan(query, engine)
+        statement = plan.prepare(raises_problems=True)
+        said += plan.notices
+        with translated(sql=statement):
+            return write(engine.con, statement, engine.source.files)
+
+
+def single_statement(name: str, /, source: object, con: Database | None = None, **given: object) -> str:
+    """The call as one statement that needs neither Python nor the macros."""
+    function = _function(name)
+    values = checked(function, given)
+    with ExitStack() as stack:
+        try:
+            engine = stack.enter_context(_engine(function, values, source, con))
+        except LiftsqlError:
+            if con is not None or not isinstance(source, str) or _exists(source) or function.takes("classes"):
+                raise
+            # The console may have what is not here.
+            table = f"query_table({literal(source)})" if "." in source else identifier(source)
+            engine = Engine(stack.enter_context(connection(None)), Source(table, source, {}, table, (), False))
+        if engine.source.pasteable is None:
+            raise LiftsqlError(f"source: a console cannot see {engine.source.name}. Give a file or a table name.")
+        query = bind(function, values, engine)
+    query = replace(query, source=verbatim(engine.source.pasteable), is_chained=True, raises_problems=True)
+    return f"-- liftsql: {name}\n{finished(template('statements').chain(query, steps_of(query)))};"
+
+
+def _exists(path: str) -> bool:
+    return path == "-" or os.path.lexists(path)
+
+
+def _function(name: str) -> Function:
+    if name not in FUNCTIONS:
+        raise LiftsqlError(f'function: liftsql has no "{name}". {suggestion(name, FUNCTIONS, "functions")}')
+    return FUNCTIONS[name]
+
+
+@contextmanager
+def _bound(
+    name: str, source: object, con: Database | None, given: Mapping[str, object]
+) -> Iterator[tuple[Query, Engine, list[str]]]:
+    """The call's query and engine, and a list of notices that become warnings if all goes well."""
+    function = _function(name)
+    values = checked(function, given)
+    has_sql = any(isinstance(each, Expression) for _, each in column_references(function, values))
+    said: list[str] = []
+    with _engine(function, values, source, con) as engine:
+        query = bind(function, values, engine)
+        if has_sql or engine.source.is_query:
+            query = _held_still(query, engine)
+        yield query, engine, said
+    for notice in dict.fromkeys(said):
+        warnings.warn(notice, LiftsqlWarning, stacklevel=_levels_to_user())
+
+
+def _held_still(query: Query, engine: Engine) -> Query:
+    """Rows drawn at random would differ from scan to scan, so draw them once."""
+    inputs = finished(template("steps/rows").inputs(query))
+    if not engine.is_volatile(inputs):
+        return query
+    engine.keep("liftsql_snapshot", inputs)
+    return replace(query, snapshot="liftsql_snapshot")
+
+
+@contextmanager
+def _engine(function: Function, values: Arguments, source: object, con: Database | None) -> Iterator[Engine]:
+    with connection(con) as database:
+        if type(source).__module__.startswith("pyspark."):
+            from liftsql.run.spark import open_spark
+
+            with open_spark(database, source, function, values) as engine:
+                yield engine
+            return
+        references = list(column_references(function, values))
+        names = [each for _, each in references if isinstance(each, str)]
+        needs_all = function.returns_source_rows or len(names) < len(references) or isinstance(values["predicted"], str)
+        numeric = ("predicted", "challenger", "weight", "exposure", "cost", "payoff")
+        numbers = [each for argument, each in references if argument in numeric and isinstance(each, str)]
+        labels = [each for argument, each in references if argument == "actual" and isinstance(each, str)]
+        with (
+            open_source(database, source, None if needs_all else names, numbers, labels) as opened,
+            closing(Engine(database, opened)) as engine,
+        ):
+            yield engine
+
+
+def _levels_to_user() -> int:
+    """The `stacklevel` at which a warning points to the user's line."""
+    frame, levels = sys._getframe(1), 1
+    while frame.f_back and (
+        frame.f_code.co_filename.startswith(_PACKAGE) or frame.f_globals.get("__name__") == "contextlib"
+    ):
+        frame, levels = frame.f_back, levels + 1
+    return levels

@@ -1,0 +1,110 @@
+"""Picking a road for the size and shape of the rows, and making its first spans."""
+
+import math
+from dataclasses import replace
+from typing import Any, Literal
+
+from liftsql.render.query import Query
+from liftsql.render.templates import template
+from liftsql.run import tuning
+from liftsql.run.connections import read_directly
+from liftsql.run.runner import Runner
+
+# By bucket, some spans may have to be opened. The other roads give final spans at once.
+Road = Literal["by bucket", "by score", "by sort", "by the function's own buckets"]
+
+
+def make_coarse_spans(run: Runner) -> tuple[Road, dict[str, Any]]:
+    """Keep the table liftsql_coarse. Returns the road taken, and the step `first_look` at its spans.
+
+    The first try takes two short cuts that hold only if no row is skipped: it believes the columns' statistics,
+    and reads each model without the others.
+    """
+    query = run.query
+    road, look = _try(run, is_hopeful=True)
+    if look["is_misled"] or (run.scans_models_apart and look["has_unusable"]):
+        run.query = query
+        road, look = _try(run, is_hopeful=False)
+    return road, look
+
+
+def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, dict[str, Any]]:
+    survey = {}
+    if run.query.grid or run.query.may_be_plain:
+        survey = run.scan_row(template("steps/bounds").survey(run.query, is_hopeful), "checked")
+    is_plain, row_count = bool(survey.get("is_plain")), survey.get("row_count", 0)
+    run.learn(is_plain=is_plain, is_clean=is_plain)
+    run.is_small = 0 < row_count <= tuning.SMALL_ROWS
+    if run.engine.source.files and not run.is_small:
+        read_directly(run.engine.con)
+    if run.query.has_prelude:
+        run.scan("liftsql_prelude", run.steps.prelude(run.query), reads="checked")
+    road = _pick_road(run, row_count)
+    # Cells also pick a curve's points, and lead single rows to their bins.
+    needs_cells = road == "by bucket" or run.query.grid == "exact" or run.query.function.returns_source_rows
+    if not needs_cells:
+        run.learn(grid="")
+    if run.query.grid:
+        _fit_grid(run, survey, road)
+
+    def coarse(query: Query, model_id: int = 0) -> str:
+        relation = run.steps.sorted_rows(query) if road == "by sort" else "liftsql_rows"
+        return str(template("steps/spans").coarse(query, run.steps, road == "by score", relation))
+
+    is_large = row_count > tuning.SHARED_SCAN_ROWS
+    run.scans_models_apart = is_hopeful and is_large and bool(run.query.model_keys) and not run.query.on_spark
+    if run.scans_models_apart:
+        run.scan_apart("liftsql_coarse", coarse)
+    else:
+        run.scan("liftsql_coarse", coarse(run.query))
+    return road, run.row(template("steps/audit").first_look(run.local))
+
+
+def _pick_road(run: Runner, row_count: int) -> Road:
+    query = run.query
+    is_curve = query.function.takes("points")
+    if not query.grid:
+        return "by score" if is_curve else "by the function's own buckets"
+    if row_count * len(query.scores) <= tuning.SMALL_ROWS:
+        return "by score"
+    segments = run.scan_row(template("steps/bounds").segments(query), "checked")["segments"] if query.segments else 1
+    rows_each = row_count / max(segments, 1)
+    if is_curve:
+        # A curve's grid is fixed, since it decides which points are kept.
+        return "by score" if rows_each < 4 * int(query.options["points"].sql) else "by bucket"
+    edges = _edges(query)
+    run.learn(bits=tuning.bucket_bits(rows_each, edges))
+    may_sort = hasattr(run.steps, "sorted_rows") and not query.on_spark
+    return "by sort" if may_sort and rows_each < edges * tuning.SORT_ROAD_ROWS_PER_BIN else "by bucket"
+
+
+def _edges(query: Query) -> int:
+    """In about how many places the spans will be opened."""
+    return int(query.options["bins"].sql) if query.function.takes("bins") else 10
+
+
+def _spread_evenly(run: Runner, ranges: dict[str, float], row_count: int) -> bool:
+    if not run.query.is_plain or row_count * len(run.query.scores) < tuning.EVEN_GRID_ROWS:
+        return False
+    evenness = template("steps/bounds").evenness(replace(run.query, ranges=ranges))
+    return bool(run.scan_row(evenness)["bits"] >= tuning.EVEN_GRID_BITS)
+
+
+def _fit_grid(run: Runner, survey: dict[str, Any], road: Road) -> None:
+    """Find the range of the scores. That of a stored column is in the survey, and often cost nothing."""
+    query, bounds = run.query, template("steps/bounds").bounds
+    ranges = {name: value for name, value in survey.items() if name.startswith(("low_", "high_", "margin_"))}
+    is_exact = bool(ranges) and all(map(math.isfinite, ranges.values()))
+    needs_all = query.grid == "exact" or query.on_spark
+    if not is_exact:
+        ranges = run.scan_row(bounds(query, "all" if needs_all else "head"))
+    elif not needs_all and road == "by bucket" and _spread_evenly(run, ranges, survey["row_count"]):
+        run.learn(even_cells=tuning.even_cells(query.bits, _edges(query)))
+    elif not needs_all and survey["row_count"] > tuning.SHARED_SCAN_ROWS and len(query.scores) == 1:
+        # The grid is fine near its ends, so outliers on both sides would leave all else in one bucket.
+        low, high = ranges["low_1"], ranges["high_1"]
+        if not 0 <= low <= high <= 1:
+            head = run.scan_row(bounds(query, "head"))
+            if min(head["low_1"] - low, high - head["high_1"]) > 4 * (head["high_1"] - head["low_1"]) > 0:
+                ranges, is_exact = head, False
+    run.learn(ranges=ranges, is_range_exact=is_exact and query.is_plain)

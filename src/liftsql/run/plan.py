@@ -1,0 +1,86 @@
+"""A function's steps in order: coarse spans, the audit, opening, one more look, and the answer."""
+
+from typing import Any
+
+from liftsql.render.query import Query
+from liftsql.render.templates import finished, template
+from liftsql.run import notices, tuning
+from liftsql.run.coarse import make_coarse_spans
+from liftsql.run.engine import Engine
+from liftsql.run.runner import Runner
+from liftsql.run.splitting import Splitter
+
+
+class Plan(Runner):
+    """Runs all but the last statement, which `prepare` returns. `notices` gathers what the user should know."""
+
+    def __init__(self, query: Query, engine: Engine) -> None:
+        super().__init__(query, engine)
+        self.notices: list[str] = []
+
+    def prepare(self, *, raises_problems: bool = False) -> str:
+        road, look = make_coarse_spans(self)
+        spans = self._audit(look)
+        if road == "by bucket":
+            if self.query.is_clean and not self.query.segments:
+                self.learn(fewest_spans=look["fewest_spans"], largest_share=look["largest_share"])
+            spans = self._open(spans, look["span_count"])
+        if hasattr(self.steps, "wanted"):
+            self._look_again(spans)
+        return self._last_statement(spans, raises_problems)
+
+    def _audit(self, look: dict[str, Any]) -> str:
+        """Refuse bad rows and count the skipped ones. Returns the spans of the others."""
+        audit = template("steps/audit")
+        skipped = 0
+        if look["in_doubt"]:
+            self.scan("liftsql_audit", audit.audit(self.query), reads="checked")
+            verdict = self.row(audit.verdict(self.local))
+            skipped = verdict["rows_skipped"]
+            self.notices += notices.skipped_rows(self.query, verdict)
+        self.notices += notices.constant_scores(self.query, look["constant_models"] or [])
+        self.learn(is_clean=not skipped, has_audit=bool(skipped or self.query["holdout"].given))
+        if not skipped:
+            return "liftsql_coarse"
+        self.keep("liftsql_spans", template("steps/spans").usable())
+        return "liftsql_spans"
+
+    def _open(self, spans: str, span_count: int) -> str:
+        """Split the spans that the answer must see inside, until none is left. Returns the new spans."""
+        self.learn(sorts_pieces=hasattr(self.steps, "sorted_pieces") and not self.query.on_spark)
+        splitter, is_final = Splitter(self), False
+        while not is_final:
+            self.learn(merges_spans=span_count * max(len(self.query.payoffs), 1) > tuning.MERGE_SPANS)
+            spans, opened = self._examine(spans)
+            if not self.keep("liftsql_opened", opened):
+                break
+            span_count, is_final = splitter.split(spans)
+            spans = "liftsql_spans"
+        return spans
+
+    def _examine(self, spans: str) -> tuple[str, str]:
+        """The spans to go on with, and a query for those of them to open."""
+        return spans, template("steps/spans").opened(self.local, self.steps, spans)
+
+    def _look_again(self, spans: str) -> None:
+        function = self.query.function
+        wanted = self.steps.wanted(self.local, spans)
+        is_wanted = bool(wanted) and self.keep("liftsql_wanted", wanted)
+        self.learn(has_found=bool(is_wanted))
+        if function.returns_source_rows:
+            self.learn(**self.row(template("steps/dealing").shares_runs("liftsql_wanted")))
+        if not hasattr(self.steps, "found"):
+            return
+        if function.returns_source_rows or function.family == "threshold":
+            self.scan("liftsql_found", self.steps.found(self.query), "liftsql_wanted")
+        elif is_wanted and self.scans_models_apart:
+            self.scan_apart("liftsql_found", lambda alone, _: self.steps.found(alone))
+        elif is_wanted:
+            self.scan("liftsql_found", self.steps.found(self.query))
+
+    def _last_statement(self, spans: str, raises_problems: bool) -> str:
+        reads_rows = hasattr(self.steps, "ranks_every_row")
+        if reads_rows and not self.query.function.returns_source_rows and not self.is_small:
+            self.learn(is_tied=self.scan_row(template("steps/bounds").glimpse(self.query))["is_tied"])
+        self.learn(raises_problems=raises_problems)
+        return finished(template("statements").last(self.local, self.steps, spans, reads_rows))

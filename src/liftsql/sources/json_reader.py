@@ -1,0 +1,50 @@
+"""JSON Lines files, and JSON arrays of objects, as a source: parsed into a temporary table."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from duckdb import DuckDBPyConnection
+
+from liftsql.errors import LiftsqlError
+from liftsql.quoting import identifier, literal
+from liftsql.sources.columns import Needs, describe
+from liftsql.sources.csv_values import text_or_missing
+from liftsql.sources.locate import Files, exact_argument, is_gzip
+from liftsql.sources.scratch import READ_ERRORS, safe_to_fail, scratch_table, unreadable
+from liftsql.sources.source import Source
+from liftsql.sources.watch import unchanged
+
+_RECORDS = "records = true, case_insensitive_keys = true, hive_partitioning = false"
+# Types come from every row, since past a sample 1.5 is rounded to fit the whole numbers before it.
+_EVERY_ROW = "sample_size = -1, maximum_sample_files = -1, map_inference_threshold = -1, field_appearance_threshold = 0"
+
+
+@contextmanager
+def open_json(con: DuckDBPyConnection, files: Files, needs: Needs) -> Iterator[Source]:
+    with scratch_table(con) as table:
+        with unchanged(files.paths), safe_to_fail(con) as trial:
+            try:
+                query = _query(con, files, needs)
+                for each in dict.fromkeys([trial, con]):
+                    each.execute(f"CREATE TEMP TABLE {table} AS {query}")
+            except READ_ERRORS as error:
+                raise unreadable(files.name, error, "Each line must be one JSON object.") from error
+        yield Source(table, files.name, describe(con, table), f"({query})", files.paths)
+
+
+def _query(con: DuckDBPyConnection, files: Files, needs: Needs) -> str:
+    if not any(path.stat().st_size for path in files.paths):
+        raise LiftsqlError(f"source: {files.name} is empty. Check the step that wrote it.")
+    reader = f"{exact_argument(files.paths)}, {_RECORDS}"
+    if all(map(is_gzip, files.paths)):
+        reader += ", compression = 'gzip'"
+    found = describe(con, f"read_json({reader}, {_EVERY_ROW})")
+    # A column of mixed values, such as numbers and "NA", is found to be JSON.
+    types = {name: "VARCHAR" if found[name] == "JSON" else found[name] for name in needs.pick(found)}
+    values = [
+        f"{text_or_missing(identifier(name))} AS {identifier(name)}"
+        if type == "VARCHAR" and needs.na_is_missing(name)
+        else identifier(name)
+        for name, type in types.items()
+    ]
+    return f"SELECT {', '.join(values)} FROM read_json({reader}, columns = {literal(types)})"

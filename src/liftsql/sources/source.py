@@ -1,0 +1,16 @@
+"""What every kind of source becomes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Source:
+    """Rows that a connection can scan any number of times."""
+
+    sql: str  # a FROM item, without an alias
+    name: str  # for messages
+    columns: dict[str, str]  # name -> DuckDB type, of what `sql` gives
+    pasteable: str | None = None  # a FROM item that gives the same rows in any console
+    files: tuple[Path, ...] = ()  # the local files behind it
+    is_query: bool = False  # the rows come from the user's SQL, which might be volatile
