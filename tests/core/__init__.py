@@ -1,0 +1,1 @@
+"""Tests of what the functions compute, through every interface."""

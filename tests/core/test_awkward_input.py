@@ -1,0 +1,156 @@
+"""Inputs that look ordinary and would be misread without care."""
+
+import warnings
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from interfaces import call, run_cli
+
+import liftsql
+from core.comparison import assert_matches_reference, assert_rows, column
+from core.samples import CLASS_SCORES, LOAN, scored_table
+
+pytestmark = pytest.mark.filterwarnings("ignore::liftsql.LiftsqlWarning")
+
+NAN = float("nan")
+ROWS = {"y": [1, 0, 1, 1, 0], "s": [0.9, 0.1, 0.5, 0.7, 0.3], "w": [1.0, 2.0, 1.0, 1.0, 2.0]}
+
+
+def written(folder, **columns):
+    pq.write_table(pa.table(ROWS | columns), folder / "rows.parquet")
+    return folder / "rows.parquet"
+
+
+@pytest.mark.parametrize("name", ["y", "s", "w"])
+@pytest.mark.parametrize("function", ["lift_table", "best_threshold", "roc_summary", "score_distribution"])
+def test_a_nan_that_parquet_statistics_leave_out_is_skipped(tmp_path, road, function, name):
+    path = written(tmp_path, **{name: [*ROWS[name][:2], NAN, *ROWS[name][3:]]})
+    clean = pa.table(ROWS).take([0, 1, 3, 4])
+    got, expected = (call(road, function, each, actual="y", predicted="s", weight="w") for each in (path, clean))
+    counts = {"rows_skipped": None, "actual_skipped": None}
+    assert set(column(got, "rows_skipped")) == {1}
+    assert_rows([row | counts for row in got], [row | counts for row in expected])
+
+
+def test_such_a_nan_is_named_in_the_warning_and_is_no_class(tmp_path, interface):
+    path = written(tmp_path, y=[1, 0, NAN, 1, 0])
+    with pytest.warns(liftsql.LiftsqlWarning, match='column "y" is NULL or NaN in 1'):
+        liftsql.roc_summary(path, "y", "s")
+    table = call(interface, "class_lift_table", path, actual="y", predicted={"1": "s", "0": "w"}, bins=1)
+    assert [(row["row_count"], row["mean_actual"], row["rows_skipped"]) for row in table] == [(4, 0.5, 1)] * 2
+
+
+def test_a_slice_sees_such_a_nan(tmp_path):
+    path = written(tmp_path, w=[1, 2, NAN, 1, 2])
+    assert liftsql.lift_summary(path, "y", "s", slice="NOT isnan(w)")["row_count"].to_pylist() == [4]
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl"])
+def test_a_late_decimal_is_not_rounded(tmp_path, interface, ending):
+    path = tmp_path / f"late.{ending}"
+    line = "{},{},{}" if ending == "csv" else '{{"y": {}, "s": {}, "w": {}}}'
+    lines = [line.format(row % 2, row, 1 if row < 30_000 else 0.25) for row in range(30_004)]
+    path.write_text("\n".join(["y,s,w"] * (ending == "csv") + lines))
+    (row,) = call(interface, "confusion_matrix", path, actual="y", predicted="s", weight="w", threshold=0)
+    assert row["tp"] + row["fp"] == 30_001
+
+
+@pytest.mark.parametrize("arguments", [{}, {"positive": "yes"}])
+def test_a_blank_label_is_missing(interface, arguments):
+    data = pa.table(ROWS | {"y": ["yes", "", "no", " ", "no"]})
+    (row,) = call(interface, "confusion_matrix", data, actual="y", predicted="s", threshold=0, **arguments)
+    assert (row["tp"], row["fp"], row["rows_skipped"]) == (1, 2, 2)
+
+
+@pytest.mark.parametrize("target", ["rows.parquet", ""])
+def test_nothing_is_saved_to_what_is_no_database(tmp_path, target):
+    target = target and written(tmp_path)
+    for words in (["payoff", "set", "a", "tp=1", "--db"], ["payoff", "list", "--db"], ["install"]):
+        assert "is not a DuckDB database" in run_cli(*words, target).stderr
+    with pytest.raises(liftsql.LiftsqlError, match=r"^con: "):
+        liftsql.save_payoff(None, "a", liftsql.Payoff(tp=1))
+
+
+@pytest.mark.parametrize("rows", ["('a', 1, 0, 0, 0), ('a', 2, 0, 0, 0)", "('a', 1, NULL, 0, 0)"])
+def test_a_faulty_hand_made_payoff_is_refused(rows):
+    con = liftsql.connect()
+    con.execute(f"CREATE TABLE payoff_matrices AS FROM (VALUES {rows}) AS saved (name, tp, fp, fn, tn)")
+    with pytest.raises(duckdb.InvalidInputException, match="payoff: "):
+        con.sql("SELECT saved_payoff('a')").fetchall()
+    with pytest.raises(liftsql.LiftsqlError, match=r"^payoff: "):
+        liftsql.best_threshold(ROWS, "y", "s", payoff="a", con=con)
+
+
+@pytest.mark.parametrize(
+    ("values", "wanted", "count"),
+    [
+        ([1, None, 2, None, 1], [1.0, NAN], 4),
+        ([1, None, 2, None, 1], [pd.NA], 2),
+        ([1, 2, 2, 3, 1], ["2", "holdout"], 2),
+        (["1", "a", "1", "b", "c"], 1, 2),
+        (pa.array([0.1, 0.1, 0.1, 0.2, 0.3], pa.float32()), 0.1, 3),
+    ],
+)
+def test_a_slice_of_values_is_read_in_its_columns_terms(values, wanted, count):
+    assert liftsql.lift_summary(ROWS | {"g": values}, "y", "s", slice={"g": wanted})["row_count"].to_pylist() == [count]
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"slice": "row_number() OVER () < 3"}, {"weight": liftsql.sql("sum(w)")}, {"weight": "w * 2"}]
+)
+def test_a_misplaced_expression_is_named_and_spares_the_transaction(con, arguments):
+    con.begin()
+    with pytest.raises(liftsql.LiftsqlError, match=f"^{next(iter(arguments))}: "):
+        liftsql.lift_table(ROWS, "y", "s", con=con, **arguments)
+    assert con.sql("SELECT 1").fetchall() == [(1,)]
+
+
+def test_a_closed_connection_is_our_error(con):
+    con.close()
+    with pytest.raises(liftsql.LiftsqlError, match="closed"):
+        liftsql.lift_table(ROWS, "y", "s", con=con)
+
+
+def test_a_named_index_comes_back_with_its_rows():
+    frame = pd.DataFrame(ROWS, index=pd.Index(list("abcde"), name="policy"))
+    assert liftsql.assign_bins(frame, "y", "s")["policy"].to_pylist() == list("becda")
+
+
+def test_random_numbers_behind_an_alias_are_drawn_once(con):
+    con.execute("CREATE VIEW drawn AS SELECT random() < 0.5 AS y, random() AS s FROM range(60000)")
+    assert liftsql.lift_table("drawn", "y", "s", con=con)["row_count"].to_pylist() == [6000] * 10
+
+
+def test_a_plain_call_warns_of_nothing():
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert liftsql.best_threshold(ROWS, "y", "s").num_rows == 1
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize(
+    ("function", "arguments"),
+    [
+        ("lift_table", {"predicted": ["score", "rival"], "segment": "region"}),
+        ("best_threshold", {"predicted": ["score", "rival", "third"], "payoff": LOAN, "weight": "weight"}),
+        ("profit_summary", {"predicted": ["score", "rival"], "holdout": "held_out"}),
+        ("dual_lift_table", {"challenger": ["rival", "third"], "rebase": True}),
+        ("compare_models", {"challenger": ["rival", "third"]}),
+        ("drill_down", {"predicted": ["score", "rival"], "per_side": 5, "ties": "keep"}),
+        ("class_lift_table", {"actual": "kind", "predicted": CLASS_SCORES}),
+    ],
+)
+def test_models_scanned_apart_are_still_measured_on_the_same_rows(take_road, monkeypatch, function, arguments, gaps):
+    monkeypatch.setattr("liftsql.run.tuning.SHARED_SCAN_ROWS", 0)
+    arguments = {"actual": "actual", "predicted": "score"} | arguments
+    assert_matches_reference(take_road("refined"), function, scored_table(5, 400, gaps=gaps), **arguments)
+
+
+def test_outliers_on_both_sides_keep_their_order(take_road, monkeypatch):
+    monkeypatch.setattr("liftsql.run.tuning.SHARED_SCAN_ROWS", 0)
+    scores = [row * 7919 % 5003 / 5003 for row in range(5000)] + [-1e3, 1e3, -2e3, 2e3]
+    data = pa.table({"actual": [row % 3 == 0 for row in range(5004)], "score": scores})
+    assert_matches_reference(take_road("spans"), "lift_table", data, actual="actual", predicted="score")

@@ -1,0 +1,133 @@
+"""A call is a good guest on the user's connection."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import duckdb
+import pyarrow as pa
+import pytest
+from interfaces import call
+
+import liftsql
+from core.comparison import assert_rows
+from core.samples import DISTINCT, minimal_arguments, scored_table, with_value
+from liftsql import LiftsqlError
+from liftsql.catalog import FUNCTIONS
+
+pytestmark = pytest.mark.filterwarnings("ignore::liftsql.LiftsqlWarning")
+
+COLUMNS = {"actual": "actual", "predicted": "score"}
+BAD_CALLS = [
+    (with_value(DISTINCT, "weight", -1), {"weight": "weight"}),
+    (with_value(DISTINCT, "score", "oops"), {}),
+    (DISTINCT, {"actual": "kind"}),
+    (DISTINCT, {"predicted": "scroe"}),
+    (DISTINCT, {"slice": "id < 0"}),
+    (DISTINCT, {"payoff": "unknown"}),
+    (DISTINCT, {"min_recall": 1, "max_rows_flagged": 1}),
+]
+
+
+@pytest.fixture(params=["small", "refined"])
+def any_size(request, take_road):
+    take_road(request.param)
+
+
+def contents(con):
+    queries = [
+        "SELECT database_name FROM duckdb_databases()",
+        "SELECT table_name FROM duckdb_tables()",
+        "SELECT view_name FROM duckdb_views() WHERE NOT internal",
+        "SELECT name, value FROM duckdb_settings()",
+        "SELECT name FROM duckdb_variables()",
+        "SELECT name FROM duckdb_prepared_statements()",
+        "SELECT function_name FROM duckdb_functions() WHERE NOT internal",
+    ]
+    return [sorted(con.sql(query).fetchall()) for query in queries]
+
+
+def test_calls_leave_nothing_behind_on_a_read_only_connection(tmp_path, any_size):
+    with duckdb.connect(tmp_path / "shop.duckdb") as con:
+        con.from_arrow(DISTINCT).to_table("scored")
+    with duckdb.connect(tmp_path / "shop.duckdb", read_only=True) as con:
+        before = contents(con)
+        for index, name in enumerate(FUNCTIONS):
+            source = ["scored", DISTINCT, DISTINCT.to_reader()][index % 3]
+            assert getattr(liftsql, name)(source, **minimal_arguments(name), con=con).num_rows
+        for data, arguments in BAD_CALLS:
+            with pytest.raises(LiftsqlError):
+                liftsql.best_threshold(data, **COLUMNS | arguments, con=con)
+        assert contents(con) == before
+
+
+def test_a_call_neither_commits_nor_aborts_the_users_transaction(con, any_size):
+    con.sql("CREATE TABLE scored (actual INTEGER, score DOUBLE)")
+    con.begin()
+    con.sql("INSERT INTO scored VALUES (0, 0.2), (1, 0.7)")
+    for data, arguments in BAD_CALLS:
+        with pytest.raises(LiftsqlError):
+            liftsql.best_threshold(data, **COLUMNS | arguments, con=con)
+        assert con.sql("SELECT count(*) FROM scored").fetchall() == [(2,)], arguments
+    assert liftsql.best_threshold("scored", **COLUMNS, con=con)["threshold"].to_pylist() == [0.7]
+    con.rollback()
+    assert con.sql("SELECT count(*) FROM scored").fetchall() == [(0,)]
+
+
+def test_temporary_tables_and_the_users_macros_are_visible(con):
+    con.sql("CREATE TEMP TABLE scored AS FROM (VALUES (0, 2), (1, 7)) t(actual, points)")
+    con.sql("CREATE TEMP MACRO tenth(x) AS x / 10")
+    best = liftsql.best_threshold("scored", "actual", liftsql.sql("tenth(points)"), con=con)
+    assert best["threshold"].to_pylist() == [0.7]
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "threads = 1",
+        "default_order = 'DESC'",
+        "default_null_order = 'NULLS_FIRST'",
+        "integer_division = true",
+    ],
+)
+def test_the_users_settings_do_not_change_a_result(con, any_size, setting):
+    con.sql(f"SET {setting}")
+    for function in (liftsql.lift_table, liftsql.roc_curve):
+        arguments = COLUMNS | {"segment": "region"}
+        assert_rows(function(DISTINCT, **arguments, con=con).to_pylist(), function(DISTINCT, **arguments).to_pylist())
+
+
+@pytest.mark.parametrize("connection", ["private", "cursor", "shared"])
+def test_calls_from_several_threads(con, take_road, connection):
+    tables = [scored_table(seed) for seed in range(8)]
+    expected = [liftsql.lift_table(data, **COLUMNS).to_pylist() for data in tables]
+    connections = [{"private": None, "cursor": con.cursor(), "shared": con}[connection] for _ in tables]
+    take_road("spans")
+    with ThreadPoolExecutor(4) as pool:
+        results = pool.map(lambda data, each: liftsql.lift_table(data, **COLUMNS, con=each), tables, connections)
+        for result, rows in zip(results, expected, strict=True):
+            assert_rows(result.to_pylist(), rows)
+
+
+def test_a_one_shot_reader_is_read_once(any_size):
+    reader = pa.RecordBatchReader.from_batches(DISTINCT.schema, iter(DISTINCT.to_batches(max_chunksize=16)))
+    expected = call("python", "lift_table", DISTINCT, **COLUMNS)
+    assert_rows(liftsql.lift_table(reader, **COLUMNS).to_pylist(), expected)
+
+
+@pytest.mark.parametrize("draw", ["random()", "nextval('draws') * 7919 % 10007 / 10007"], ids=["random", "sequence"])
+def test_a_source_that_changes_between_scans_is_never_answered_wrongly(con, road, draw):
+    """Whichever rows a scan draws, there are 5,000 of them and a threshold separates them perfectly."""
+    con.sql(f"CREATE SEQUENCE draws; CREATE VIEW scores AS SELECT {draw} AS score FROM range(5000)")
+    con.sql("CREATE VIEW drawn AS SELECT score, score > 0.5 AS actual FROM scores")
+    if road == "sql":
+        liftsql.install(con)
+
+    def outcome(function, summarise):
+        try:
+            if road == "sql":
+                return summarise(con.sql(f"FROM {function}('drawn', actual, score)").to_arrow_table())
+            return summarise(getattr(liftsql, function)("drawn", **COLUMNS, con=con))
+        except (LiftsqlError, duckdb.InvalidInputException) as error:
+            return "refused" if "chang" in str(error) else error
+
+    assert outcome("best_threshold", lambda best: best["total_profit"].to_pylist()) in ([5000], "refused")
+    assert outcome("lift_table", lambda bins: bins["row_count"].to_pylist()) in ([500] * 10, "refused")

@@ -1,0 +1,40 @@
+from decimal import Decimal
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+
+import liftsql
+from liftsql.output import write_table
+
+PAYOFF = liftsql.Payoff(tp=10, fp=-1)
+SHEET = "\ufeffScores;\r\n;\r\n ACTUAL ;Score\r\nYes;0,9\r\nNo;0,8\r\n;\r\nYes;0,7\r\nNo;0,6\r\nNA;0,5\r\n"
+
+
+def test_a_spreadsheet_export_gives_the_worked_example(con):
+    Path("sheet.csv").write_bytes(SHEET.encode())
+    with pytest.warns(liftsql.LiftsqlWarning):
+        result = liftsql.best_threshold("sheet.csv", "actual", "score", payoff=PAYOFF)
+    pasted = con.sql(liftsql.to_sql("best_threshold", "sheet.csv", "actual", "score", payoff=PAYOFF))
+    for table in (result, pasted.to_arrow_table()):
+        [row] = table.to_pylist()
+        assert (row["threshold"], row["total_profit"], row["rows_skipped"]) == (0.7, 19, 1)
+    with pytest.raises(liftsql.LiftsqlError, match="is a source"):
+        write_table(result, "sheet.csv")
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        pa.array([9, 8, 7, 6], pa.uint8()),
+        pa.array([9, 8, 7, 6], pa.float32()),
+        pa.array(map(Decimal, "9876"), pa.decimal128(20, 4)),
+        pa.array([9.0, 8.0, 7.0, 6.0]).dictionary_encode(),
+        pa.array(list("9876")),
+    ],
+    ids=lambda array: str(array.type),
+)
+@pytest.mark.parametrize("actual", [pa.array([True, False] * 2), pa.array(["y", "n"] * 2).dictionary_encode()])
+def test_column_types(actual, score):
+    [row] = liftsql.best_threshold({"a": actual, "s": score}, "a", "s", payoff=PAYOFF).to_pylist()
+    assert (row["threshold"], row["total_profit"]) == (7, 19)
