@@ -1,0 +1,137 @@
+"""Every function through every interface, on each size and kind of source, beside the obvious DuckDB query.
+
+python -m benchmarks.matrix [5000] [1000000] [10000000] [scores] [shapes]
+"""
+
+from functools import partial
+
+import duckdb
+import pyarrow.parquet as pq
+
+import liftsql
+from benchmarks import data, obvious
+from benchmarks.measure import CLI, best_times, command, heading, row, run_sections, times
+from benchmarks.peers import PAYOFF, PAYOFF_SQL, ROWS, ours
+from liftsql.catalog import FUNCTIONS
+
+CLASS_SCORES = {1: "score", 0: "rival"}
+
+
+def python_call(name, source, **options):
+    function = FUNCTIONS[name]
+    options |= {"payoff": PAYOFF} if function.takes("payoff") else {}
+    options |= {"challenger": "rival"} if function.takes("challenger") else {}
+    predicted = CLASS_SCORES if function.takes("classes") else "score"
+    return partial(getattr(liftsql, name), source, "y", predicted, **options)
+
+
+def macro_call(con, name, source):
+    function = FUNCTIONS[name]
+    words = [source, "y", "{'1': score, '0': rival}" if function.takes("classes") else "score"]
+    words += ["rival"] * function.takes("challenger") + [PAYOFF_SQL] * function.takes("payoff")
+    text = f"FROM {name}({', '.join(words)})"
+    # A relation is planned twice, which a console does not do.
+    return query(con, text) if name == "assign_bins" else lambda: con.execute(text).fetchall()
+
+
+def cli_call(name, path):
+    function = FUNCTIONS[name]
+    scores = ["1=score", "0=rival"] if function.takes("classes") else ["score"]
+    words = ["--actual=y", *(f"--predicted={each}" for each in scores)]
+    words += ["--challenger=rival"] * function.takes("challenger") + [f"--payoff={PAYOFF}"] * function.takes("payoff")
+    return partial(command, CLI, name.replace("_", "-"), path, *words)
+
+
+def query(con, text):
+    return lambda: con.sql(text).to_arrow_table()
+
+
+def interfaces(rows: int) -> None:
+    """Milliseconds. A cell is Python / SQL / CLI, and in brackets Python's time over the obvious query's."""
+    con, parquet, csv = liftsql.connect(), data.portfolio(rows), data.portfolio(rows, "csv")
+    con.execute("SET enable_progress_bar = false")
+    sources = {"Parquet": parquet, "Arrow": pq.read_table(parquet), "CSV": csv}
+    sources["pandas"] = sources["Arrow"].to_pandas()
+    for kind in ("Arrow", "pandas"):
+        con.register(kind, sources[kind])
+    heading(f"{rows:,} rows, ms", *sources)
+    for name in FUNCTIONS:
+        cells = []
+        for kind, source in sources.items():
+            is_file = kind in ("Parquet", "CSV")
+            table = f"'{source}'" if is_file else kind
+            jobs = [
+                query(con, obvious.queries(table)[name]),
+                python_call(name, source),
+                macro_call(con, name, table),
+            ]
+            plain, *own = best_times(*jobs, *[cli_call(name, source)] * is_file, budget=1, least=1 + (rows < ROWS))
+            cells.append(f"{' / '.join(f'{each * 1000:.0f}' for each in own)} ({times(own[0] / plain)})")
+        row(name, *cells)
+
+
+def scores() -> None:
+    heading(
+        "scores, 10 million rows",
+        "lift_table (s)",
+        "against ordinary",
+        "best_threshold (s)",
+        "against ordinary",
+    )
+    for shape in data.SHAPES:
+        cells = []
+        for function in (liftsql.lift_table, liftsql.best_threshold):
+            # Right is +1 and wrong -1, which is what makes a useless model's curve flat.
+            options = {"payoff": None} if shape == "flat curve" and function is liftsql.best_threshold else {}
+            own, usual = best_times(
+                ours(function, data.scored(ROWS, shape), **options),
+                ours(function, data.scored(ROWS)),
+                budget=1,
+            )
+            cells += [own, times(own / usual)]
+        row(shape, *cells)
+
+
+def shapes() -> None:
+    con, path, classes = duckdb.connect(), data.portfolio(ROWS), data.many_classes(ROWS)
+    con.execute("SET enable_progress_bar = false")
+    heading("job, 10 million rows", "liftsql (s)", "obvious query (s)", "cost")
+    cases = [
+        (
+            f"{name}, {count} segments",
+            python_call(name, path, segment=column),
+            obvious.queries(f"'{path}'", column)[name],
+        )
+        for column, count in (("region", "20"), ("branch", "10,000"))
+        for name in ("lift_table", "best_threshold", "profit_curve", "roc_summary")
+    ]
+    per_class = [
+        f"(SELECT (label = '{label}')::INT AS y, {score} AS score FROM '{classes}')"
+        for label, score in data.CLASSES.items()
+    ]
+    flat = data.scored(ROWS, "flat curve")
+    cases += [
+        (
+            "lift_table, 1,000 bins",
+            python_call("lift_table", path, bins=1000),
+            obvious.queries(f"'{path}'", bins=1000)["lift_table"],
+        ),
+        (
+            "best_threshold, flat curve",
+            partial(liftsql.best_threshold, flat, "y", "score"),
+            obvious.queries(f"'{flat}'")["best_threshold"],
+        ),
+        (
+            "class_lift_table, 20 classes",
+            partial(liftsql.class_lift_table, classes, "label", data.CLASSES),
+            " UNION ALL ".join(f"({obvious.queries(each)['lift_table']})" for each in per_class),
+        ),
+    ]
+    for job, call, text in cases:
+        own, plain = best_times(call, query(con, text))
+        row(job, own, plain, times(own / plain))
+
+
+if __name__ == "__main__":
+    sizes = {str(rows): partial(interfaces, rows) for rows in (5_000, 1_000_000, ROWS)}
+    run_sections({**sizes, "scores": scores, "shapes": shapes})
