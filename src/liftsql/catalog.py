@@ -6,7 +6,7 @@ Macro headers and guards, Python's checks, the CLI's options and the reference p
 from dataclasses import dataclass, replace
 from typing import Literal
 
-Kind = Literal[
+type Kind = Literal[
     "column",  # a column name or an expression
     "condition",  # a SQL condition
     "label",  # a value of the target

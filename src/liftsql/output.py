@@ -23,7 +23,7 @@ from liftsql.sources.watch import unchanged
 if TYPE_CHECKING:
     import pyarrow
 
-Destination = str | os.PathLike[str]
+type Destination = str | os.PathLike[str]
 
 _SOURCES_KEY = b"liftsql.sources"
 _FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
@@ -32,7 +32,7 @@ _TEXT_TYPES = ("varchar", "enum", "blob", "union", "variant", "interval")
 _STRING_OR_NOT_FINITE = r'"((?:[^"\\]|\\.)*)"|(-?Infinity|NaN)'
 
 
-def stamp_sources(table: "pyarrow.Table", files: Iterable[Path]) -> "pyarrow.Table":
+def stamp_sources(table: pyarrow.Table, files: Iterable[Path]) -> pyarrow.Table:
     """`table`, remembering which files it came from, so that an export refuses to overwrite them."""
     if not (identities := _identities(files)):
         return table
@@ -45,7 +45,7 @@ def replacing(path: Destination, protect: Iterable[Path] = ()) -> AbstractContex
     return _replacing(path, _identities(protect))
 
 
-def replacing_for(table: "pyarrow.Table", path: Destination) -> AbstractContextManager[Path]:
+def replacing_for(table: pyarrow.Table, path: Destination) -> AbstractContextManager[Path]:
     """As `replacing`, protecting the files that `table` was computed from."""
     stamp = (table.schema.metadata or {}).get(_SOURCES_KEY, b"")
     return _replacing(path, set(stamp.decode().split()))
@@ -59,7 +59,7 @@ def write_query(con: DuckDBPyConnection, query: str, path: Destination, protect:
         _copy(con, query, format, draft)
 
 
-def write_table(table: "pyarrow.Table", path: Destination) -> None:
+def write_table(table: pyarrow.Table, path: Destination) -> None:
     """Write a result to a .parquet, .csv or .json file."""
     format = _format_of(path)
     with replacing_for(table, path) as draft, duckdb.connect() as con:
@@ -77,7 +77,7 @@ def write_stream(con: DuckDBPyConnection, query: str, format: Literal["csv", "js
         out.flush()
 
 
-def csv_bytes(table: "pyarrow.Table") -> bytes:
+def csv_bytes(table: pyarrow.Table) -> bytes:
     """A result as the content of a CSV file."""
     out = io.BytesIO()
     with duckdb.connect() as con:

@@ -9,7 +9,7 @@ from liftsql.catalog import CELLS, DEFAULT_PAYOFF
 from liftsql.errors import LiftsqlError
 from liftsql.quoting import Expression, column_or_expression, plain
 
-Cell = float | str | Expression
+type Cell = float | str | Expression
 
 _EXAMPLE = "tp=8,fp=-3,fn=-5,tn=2"
 # A comma starts a new cell only before "name=", so that an expression may hold commas.

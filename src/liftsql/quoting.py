@@ -10,7 +10,7 @@ from uuid import UUID
 
 from liftsql.errors import LiftsqlError
 
-Dialect = Literal["duckdb", "spark"]
+type Dialect = Literal["duckdb", "spark"]
 
 
 @dataclass(frozen=True)

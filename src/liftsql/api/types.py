@@ -6,10 +6,10 @@ from typing import Literal
 from liftsql.payoff import Payoff
 from liftsql.quoting import Expression
 
-Column = str | Expression
-Columns = Column | Sequence[Column]
-Condition = str | Expression | Mapping[str, object]
-Label = str | int | float | bool
-Payoffs = Payoff | str | Sequence[Payoff | str]
-Binning = Literal["rows", "quantile", "exposure", "weight"]
-Ties = Literal["share", "keep"]
+type Column = str | Expression
+type Columns = Column | Sequence[Column]
+type Condition = str | Expression | Mapping[str, object]
+type Label = str | int | float | bool
+type Payoffs = Payoff | str | Sequence[Payoff | str]
+type Binning = Literal["rows", "quantile", "exposure", "weight"]
+type Ties = Literal["share", "keep"]

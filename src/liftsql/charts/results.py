@@ -8,7 +8,7 @@ from typing import Any
 from liftsql.catalog import FUNCTIONS, Function
 from liftsql.errors import LiftsqlError
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

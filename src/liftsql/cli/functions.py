@@ -105,7 +105,7 @@ def _run(
 
 def _write_rows(
     format: Format, output: str | None, con: DuckDBPyConnection, statement: str, files: tuple[Path, ...]
-) -> "Table | None":
+) -> Table | None:
     """Source rows may be more than memory holds, so they stream. For a table, return the first of them."""
     if output:
         write_query(con, statement, output, files)

@@ -1,7 +1,5 @@
 """Printing a result: for people, or as CSV or JSON."""
 
-from __future__ import annotations
-
 import shutil
 import sys
 from collections.abc import Mapping
@@ -17,7 +15,7 @@ from liftsql.run.connections import connection
 if TYPE_CHECKING:
     from pyarrow import Table
 
-Format = Literal["table", "csv", "json"]
+type Format = Literal["table", "csv", "json"]
 
 MOST_ROWS = 1_000
 _MOST_SUMMARIES = 6

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-Rows = Sequence[dict[str, Any]]
+type Rows = Sequence[dict[str, Any]]
 
 # A cut-off must give the same decisions when it is typed back, so these are printed in full.
 _IN_FULL = re.compile(r"(.*_)?threshold|next_score|plateau_(low|high)")

@@ -6,10 +6,9 @@ thus renders a macro's CASE, or just the branch that a Python call needs.
 
 import re
 from collections.abc import Iterable, Sequence, Sized
-from typing import Protocol, TypeVar
+from typing import Protocol
 
-Condition = bool | str | None
-Choice = TypeVar("Choice")
+type Condition = bool | str | None
 
 _ONE_LINE = 100
 
@@ -68,7 +67,7 @@ def when(condition: Condition, then: object, otherwise: object) -> str:
     return str(then) if then == otherwise else cases((condition, then), otherwise=otherwise)
 
 
-def pick(key: str, values: Iterable[Choice]) -> Choice | str:
+def pick[Choice](key: str, values: Iterable[Choice]) -> Choice | str:
     """The value at the position, from 1, that the column `key` holds."""
     choices = list(values)
     if len(set(choices)) == 1:

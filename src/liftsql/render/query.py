@@ -9,7 +9,7 @@ from liftsql.catalog import FUNCTIONS, Function
 from liftsql.quoting import Dialect, identifier, literal
 from liftsql.render.fragments import Condition, suffixed
 
-ColumnKind = Literal["text", "boolean", "integer", "float", "double"]
+type ColumnKind = Literal["text", "boolean", "integer", "float", "double"]
 
 _ARGUMENT_NAMES = {argument.name for function in FUNCTIONS.values() for argument in function.options}
 
@@ -263,7 +263,7 @@ class Query:
         is_asked = asking.on if isinstance(asking, Option) and self.function.takes("intervals") else asking.given
         return self.function.columns + self.function.optional_columns * (bool(is_asked) and not self.columns_on_request)
 
-    def for_score(self, model_id: int) -> "Query":
+    def for_score(self, model_id: int) -> Query:
         """The same call for scanning one of its scores alone."""
         only = slice(model_id - 1, model_id)
         models = self.models[only] if self.function.takes("compare") else (Model(self.predictions[model_id - 1]),)
@@ -273,7 +273,7 @@ class Query:
         return replace(self, inputs=inputs, models=models, class_keys=self.class_keys[only], ranges=ranges)
 
     @property
-    def at_its_simplest(self) -> "Query":
+    def at_its_simplest(self) -> Query:
         """The same call without segment, exposure or payoff, and with a binary target taken to be 0 or 1."""
         inputs = tuple(each for each in self.inputs if each.argument not in ("segment", "exposure"))
         options = {**self.options, "exposure": Option()}

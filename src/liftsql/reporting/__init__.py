@@ -7,6 +7,7 @@ from typing import Any
 from liftsql.api.types import Binning, Column, Columns, Condition, Label, Payoffs, Ties
 from liftsql.errors import LiftsqlError
 from liftsql.output import Destination, replacing
+from liftsql.quoting import Expression
 from liftsql.run.connections import Database
 
 
@@ -59,7 +60,7 @@ def report(
         raise LiftsqlError(f'output: "{output}" must end in .html.')
     if bins not in BIN_COUNTS:
         raise LiftsqlError(f"bins: a report offers {', '.join(map(str, BIN_COUNTS))}, not {bins}.")
-    if not isinstance(partition, Column | None):
+    if not isinstance(partition, str | Expression | None):
         raise LiftsqlError(f"partition: must be one column name or liftsql.sql(...), not {partition!r}.")
     if not isinstance(slices, Mapping | None):
         raise LiftsqlError("""slices: must map names to conditions, such as {"Young": "age < 25"}.""")

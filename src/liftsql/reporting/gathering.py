@@ -24,7 +24,7 @@ MAX_POINTS = 20_000
 _OVERALL = ("row_count", "mean_actual", "mean_predicted", "bias", *ACTUAL_INTERVAL, "normalized_gini")
 _SUMMARY = ("threshold", "profit_low", "profit_high", "plateau_low", "plateau_high")
 
-Block = tuple[int, Row, list[Row]]  # a model's number, its entry in the results, and its rows of a table
+type Block = tuple[int, Row, list[Row]]  # a model's number, its entry in the results, and its rows of a table
 
 
 class Gathering:
@@ -58,7 +58,7 @@ class Gathering:
             except LiftsqlError as error:
                 raise about_slice(name, error) from error.__cause__
 
-    def _blocks(self, table: "pyarrow.Table", by: str = "model") -> Iterator[Block]:
+    def _blocks(self, table: pyarrow.Table, by: str = "model") -> Iterator[Block]:
         """For each model and data selection. `by` is the column that names the model."""
         segment = self._arguments["segment"]
         blocks: dict[tuple[int, int], list[Row]] = {}
@@ -68,7 +68,7 @@ class Gathering:
         for (model, selection), rows in blocks.items():
             yield model, self._entry(model, selection), rows
 
-    def _usable(self, table: "pyarrow.Table", by: str = "model") -> Iterator[Block]:
+    def _usable(self, table: pyarrow.Table, by: str = "model") -> Iterator[Block]:
         """`_blocks`, without the selections whose rows were all skipped."""
         return (block for block in self._blocks(table, by) if "overall" in block[1])
 
@@ -82,7 +82,7 @@ class Gathering:
             self.selections.append(as_text(selection))
         return self._selection_numbers[repr(selection)]
 
-    def _compute(self, function: str, **more: object) -> "pyarrow.Table":
+    def _compute(self, function: str, **more: object) -> pyarrow.Table:
         return self.session.compute(function, self._arguments | more)
 
     def _lift(self) -> None:
@@ -159,7 +159,7 @@ class Gathering:
                     binned["bin"].append(values[-5])
                     binned["row"].append(places[key])
 
-    def _drilled(self, bins: int) -> Iterator[tuple[int | None, "pyarrow.Table"]]:
+    def _drilled(self, bins: int) -> Iterator[tuple[int | None, pyarrow.Table]]:
         """Tables of source rows, each with the number of its class, or None if it has every model."""
         options: dict[str, object] = {"bins": bins, "per_side": PER_SIDE}
         if self.outline.kind != "multiclass":

@@ -51,18 +51,18 @@ class Session:
         statement = template("statements").scan(query, steps_of(query), step, "checked")
         return Engine(self.con, self.source).scan_row(finished(statement))
 
-    def compute(self, name: str, arguments: Mapping[str, Any]) -> "pyarrow.Table":
+    def compute(self, name: str, arguments: Mapping[str, Any]) -> pyarrow.Table:
         with self._bound(FUNCTIONS[name], arguments) as (query, engine):
             return engine.result(Plan(query, engine).prepare())
 
-    def binned(self, name: str, arguments: Mapping[str, Any], bin_counts: Sequence[int]) -> dict[int, "pyarrow.Table"]:
+    def binned(self, name: str, arguments: Mapping[str, Any], bin_counts: Sequence[int]) -> dict[int, pyarrow.Table]:
         """A lift function's result for each number of bins."""
         with self._bound(FUNCTIONS[name], arguments) as (query, engine):
             plan = BinsPlan(query, engine, bin_counts)
             plan.prepare()
             return {bins: engine.result(plan.statement_for(bins)) for bins in bin_counts}
 
-    def points(self, arguments: Mapping[str, Any]) -> "pyarrow.Table":
+    def points(self, arguments: Mapping[str, Any]) -> pyarrow.Table:
         with self._bound(_POINTS, {**arguments, "payoff": None}) as (query, engine):
             return engine.result(PointsPlan(query, engine).prepare())
 

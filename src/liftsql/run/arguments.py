@@ -12,7 +12,7 @@ from liftsql.quoting import Expression, plain
 
 MAX_REPEATS = 1_000
 
-Arguments = dict[str, Any]
+type Arguments = dict[str, Any]
 
 
 def checked(function: Function, given: Mapping[str, object]) -> Arguments:

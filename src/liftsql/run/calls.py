@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
@@ -29,12 +29,11 @@ from liftsql.sources import Source, open_source
 if TYPE_CHECKING:
     import pyarrow
 
-Written = TypeVar("Written")
 
 _PACKAGE = str(Path(__file__).parent.parent)
 
 
-def compute(name: str, /, source: object, con: Database | None = None, **given: object) -> "pyarrow.Table":
+def compute(name: str, /, source: object, con: Database | None = None, **given: object) -> pyarrow.Table:
     """The result of the function `name`."""
     with _bound(name, source, con, given) as (query, engine, said):
         plan = Plan(query, engine)
@@ -43,7 +42,7 @@ def compute(name: str, /, source: object, con: Database | None = None, **given: 
         return stamp_sources(result, engine.source.files)
 
 
-def stream(
+def stream[Written](
     name: str,
     write: Callable[[DuckDBPyConnection, str, tuple[Path, ...]], Written],
     /,

@@ -11,7 +11,7 @@ from liftsql.run.connections import read_directly
 from liftsql.run.runner import Runner
 
 # By bucket, some spans may have to be opened. The other roads give final spans at once.
-Road = Literal["by bucket", "by score", "by sort", "by the function's own buckets"]
+type Road = Literal["by bucket", "by score", "by sort", "by the function's own buckets"]
 
 
 def make_coarse_spans(run: Runner) -> tuple[Road, dict[str, Any]]:

@@ -15,7 +15,7 @@ from liftsql.errors import LiftsqlError
 from liftsql.render.templates import template
 from liftsql.run.failures import translated
 
-Database = DuckDBPyConnection | str | os.PathLike[str]
+type Database = DuckDBPyConnection | str | os.PathLike[str]
 
 _locks: WeakKeyDictionary[DuckDBPyConnection, threading.RLock] = WeakKeyDictionary()
 _ours: WeakSet[DuckDBPyConnection] = WeakSet()

@@ -45,7 +45,7 @@ class Engine:
             names = [column[0] for column in result.description]
             return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
-    def table(self, query: str, *, is_large: bool = False) -> "pyarrow.Table":
+    def table(self, query: str, *, is_large: bool = False) -> pyarrow.Table:
         with translated(sql=query):
             if is_large:
                 return self.con.sql(query).to_arrow_table()
@@ -53,7 +53,7 @@ class Engine:
             warnings.filterwarnings("ignore", "Arrow output on a DB-API result", module=re.escape(__name__))
             return self.con.execute(query).to_arrow_table()
 
-    def result(self, statement: str, *, is_large: bool = False) -> "pyarrow.Table":
+    def result(self, statement: str, *, is_large: bool = False) -> pyarrow.Table:
         """The table that a plan's last statement gives, unless it holds a reason to refuse the call."""
         result = self.table(statement, is_large=is_large)
         if result.column_names[-1] != "liftsql_problem":

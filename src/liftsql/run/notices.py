@@ -34,7 +34,7 @@ def constant_scores(query: Query, model_ids: list[int]) -> list[str]:
     return [f"{subject} is constant: every row has the same score, so it ranks nothing." for subject in subjects]
 
 
-def about_result(query: Query, result: "pyarrow.Table") -> list[str]:
+def about_result(query: Query, result: pyarrow.Table) -> list[str]:
     flag = _FLAGS.get(query.function.name)
     if flag is None or not any(result[flag].to_pylist()):
         return []

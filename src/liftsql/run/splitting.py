@@ -8,7 +8,7 @@ from liftsql.render.templates import finished, template
 from liftsql.run import tuning
 from liftsql.run.runner import Runner
 
-Extent = dict[str, Any]
+type Extent = dict[str, Any]
 
 
 class Splitter:

@@ -28,7 +28,7 @@ _TAIL_BYTES = 1 << 14
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*(?:[eE][+-]?\d+)?")
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 
-Row = list[str]
+type Row = list[str]
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,8 @@ from liftsql.sources.scratch import READ_ERRORS, safe_to_fail, scratch_table, un
 from liftsql.sources.source import Source
 from liftsql.sources.watch import unchanged
 
-Layouts = Mapping[Layout, Sequence[Path]]
-Forms = Sequence[tuple[Column, Form | None]]
+type Layouts = Mapping[Layout, Sequence[Path]]
+type Forms = Sequence[tuple[Column, Form | None]]
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from liftsql.errors import LiftsqlError
 from liftsql.quoting import literal
 from liftsql.sources.scratch import unreadable
 
-Format = Literal["parquet", "csv", "json"]
+type Format = Literal["parquet", "csv", "json"]
 
 _PARQUET = (".parquet", ".parq", ".pq")
 _JSON = (".jsonl", ".ndjson", ".json")

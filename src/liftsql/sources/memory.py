@@ -178,7 +178,7 @@ def _pandas_column(pandas: Any, column: Any) -> Any:
         # DuckDB would take the type from a sample, and round a 1.5 that the sample missed.
         try:
             values = pyarrow.array(column, from_pandas=True)
-        except (pyarrow.ArrowException, OverflowError):
+        except pyarrow.ArrowException, OverflowError:
             return column.astype("string")
         return pandas.Series(pandas.arrays.ArrowExtensionArray(values), index=column.index)
     return column
