@@ -82,7 +82,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -275,24 +280,44 @@ liftsql_audit AS MATERIALIZED (
             CASE
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
-                    ELSE actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                    ELSE actual_value IS NULL AND lower(trim(CAST(CASE
+                        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) <> ''
                 END
                     THEN left(lower(trim(CAST(liftsql_actual AS VARCHAR))), 80)
             END AS unmatched,
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN exposure_value IS NULL AND liftsql_exposure IS NOT NULL
+                WHEN exposure_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_exposure
+                END IS NOT NULL
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(exposure_value) = CAST('inf' AS DOUBLE)
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -800,7 +825,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -933,24 +963,44 @@ liftsql_audit AS MATERIALIZED (
             CASE
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
-                    ELSE actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                    ELSE actual_value IS NULL AND lower(trim(CAST(CASE
+                        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) <> ''
                 END
                     THEN left(lower(trim(CAST(liftsql_actual AS VARCHAR))), 80)
             END AS unmatched,
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN exposure_value IS NULL AND liftsql_exposure IS NOT NULL
+                WHEN exposure_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_exposure
+                END IS NOT NULL
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(exposure_value) = CAST('inf' AS DOUBLE)
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -1273,7 +1323,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -1490,28 +1545,53 @@ liftsql_audit AS MATERIALIZED (
             CASE
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
-                    ELSE actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                    ELSE actual_value IS NULL AND lower(trim(CAST(CASE
+                        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) <> ''
                 END
                     THEN left(lower(trim(CAST(liftsql_actual AS VARCHAR))), 80)
             END AS unmatched,
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN challenger_1_value IS NULL AND liftsql_challenger_1 IS NOT NULL
+                WHEN challenger_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_challenger_1
+                END IS NOT NULL
                     THEN 'challenger: the column holds ''' || left(CAST(liftsql_challenger_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(challenger_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'challenger: the column holds ''' || left(CAST(liftsql_challenger_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN exposure_value IS NULL AND liftsql_exposure IS NOT NULL
+                WHEN exposure_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_exposure
+                END IS NOT NULL
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(exposure_value) = CAST('inf' AS DOUBLE)
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -2008,12 +2088,52 @@ liftsql_given AS NOT MATERIALIZED (
 liftsql_labels AS (
     SELECT CASE
         WHEN typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-            THEN nullif(trim(CAST(liftsql_actual AS VARCHAR)), '')
-        WHEN NOT (isfinite(TRY_CAST(liftsql_actual AS DOUBLE)) OR isinf(TRY_CAST(liftsql_actual AS DOUBLE)))
+            THEN nullif(trim(CAST(CASE
+                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    THEN NULL
+                ELSE liftsql_actual
+            END AS VARCHAR)), '')
+        WHEN NOT (isfinite(TRY_CAST(CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                THEN NULL
+            ELSE liftsql_actual
+        END AS DOUBLE)) OR isinf(TRY_CAST(CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                THEN NULL
+            ELSE liftsql_actual
+        END AS DOUBLE)))
             THEN NULL
-        WHEN trim(CAST(liftsql_actual AS VARCHAR)) LIKE '%.%' AND TRY_CAST(liftsql_actual AS DOUBLE) = floor(TRY_CAST(liftsql_actual AS DOUBLE))
-            THEN CAST(TRY_CAST(liftsql_actual AS BIGINT) AS VARCHAR)
-        ELSE trim(CAST(liftsql_actual AS VARCHAR))
+        WHEN trim(CAST(CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                THEN NULL
+            ELSE liftsql_actual
+        END AS VARCHAR)) LIKE '%.%' AND TRY_CAST(CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                THEN NULL
+            ELSE liftsql_actual
+        END AS DOUBLE) = floor(TRY_CAST(CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                THEN NULL
+            ELSE liftsql_actual
+        END AS DOUBLE))
+            THEN CAST(TRY_CAST(CASE
+                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    THEN NULL
+                ELSE liftsql_actual
+            END AS BIGINT) AS VARCHAR)
+        ELSE trim(CAST(CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                THEN NULL
+            ELSE liftsql_actual
+        END AS VARCHAR))
     END AS class_name, label_rows
     FROM (SELECT liftsql_actual, count(*) AS label_rows FROM liftsql_given GROUP BY liftsql_actual) AS counted
 ),
@@ -2089,12 +2209,52 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         lower(CASE
             WHEN typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN nullif(trim(CAST(liftsql_actual AS VARCHAR)), '')
-            WHEN NOT (isfinite(TRY_CAST(liftsql_actual AS DOUBLE)) OR isinf(TRY_CAST(liftsql_actual AS DOUBLE)))
+                THEN nullif(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR)), '')
+            WHEN NOT (isfinite(TRY_CAST(CASE
+                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    THEN NULL
+                ELSE liftsql_actual
+            END AS DOUBLE)) OR isinf(TRY_CAST(CASE
+                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    THEN NULL
+                ELSE liftsql_actual
+            END AS DOUBLE)))
                 THEN NULL
-            WHEN trim(CAST(liftsql_actual AS VARCHAR)) LIKE '%.%' AND TRY_CAST(liftsql_actual AS DOUBLE) = floor(TRY_CAST(liftsql_actual AS DOUBLE))
-                THEN CAST(TRY_CAST(liftsql_actual AS BIGINT) AS VARCHAR)
-            ELSE trim(CAST(liftsql_actual AS VARCHAR))
+            WHEN trim(CAST(CASE
+                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    THEN NULL
+                ELSE liftsql_actual
+            END AS VARCHAR)) LIKE '%.%' AND TRY_CAST(CASE
+                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    THEN NULL
+                ELSE liftsql_actual
+            END AS DOUBLE) = floor(TRY_CAST(CASE
+                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    THEN NULL
+                ELSE liftsql_actual
+            END AS DOUBLE))
+                THEN CAST(TRY_CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS BIGINT) AS VARCHAR)
+            ELSE trim(CAST(CASE
+                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    THEN NULL
+                ELSE liftsql_actual
+            END AS VARCHAR))
         END) AS label_key,
         CASE WHEN label_key IS NOT NULL THEN 0e0 END AS actual_value
     FROM liftsql_inputs
@@ -2249,21 +2409,41 @@ liftsql_audit AS MATERIALIZED (
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN all_scores_value IS NULL AND liftsql_all_scores IS NOT NULL
+                WHEN all_scores_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_all_scores AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_all_scores
+                END IS NOT NULL
                     THEN 'predicted: the map holds ''' || left(CAST(liftsql_all_scores AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(all_scores_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the map holds ''' || left(CAST(liftsql_all_scores AS VARCHAR), 80) || ''', which is infinite'
-                WHEN exposure_value IS NULL AND liftsql_exposure IS NOT NULL
+                WHEN exposure_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_exposure
+                END IS NOT NULL
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(exposure_value) = CAST('inf' AS DOUBLE)
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -2765,7 +2945,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -2919,24 +3104,44 @@ liftsql_audit AS MATERIALIZED (
             CASE
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
-                    ELSE actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                    ELSE actual_value IS NULL AND lower(trim(CAST(CASE
+                        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) <> ''
                 END
                     THEN left(lower(trim(CAST(liftsql_actual AS VARCHAR))), 80)
             END AS unmatched,
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN exposure_value IS NULL AND liftsql_exposure IS NOT NULL
+                WHEN exposure_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_exposure
+                END IS NOT NULL
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(exposure_value) = CAST('inf' AS DOUBLE)
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -3338,7 +3543,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -3484,24 +3694,44 @@ liftsql_audit AS MATERIALIZED (
             CASE
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
-                    ELSE actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                    ELSE actual_value IS NULL AND lower(trim(CAST(CASE
+                        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) <> ''
                 END
                     THEN left(lower(trim(CAST(liftsql_actual AS VARCHAR))), 80)
             END AS unmatched,
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN exposure_value IS NULL AND liftsql_exposure IS NOT NULL
+                WHEN exposure_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_exposure
+                END IS NOT NULL
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(exposure_value) = CAST('inf' AS DOUBLE)
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -3860,7 +4090,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -4052,7 +4287,12 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
-                        actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                        actual_value IS NULL AND lower(trim(CAST(CASE
+                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                                THEN NULL
+                            ELSE liftsql_actual
+                        END AS VARCHAR))) <> ''
                         OR actual_value NOT IN (-1, 0, 1) AND isfinite(actual_value)
                     )
                 END
@@ -4061,27 +4301,57 @@ liftsql_audit AS MATERIALIZED (
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tp_1_value IS NULL AND liftsql_tp_1 IS NOT NULL
+                WHEN tp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tp_1
+                END IS NOT NULL
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fp_1_value IS NULL AND liftsql_fp_1 IS NOT NULL
+                WHEN fp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fp_1
+                END IS NOT NULL
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fn_1_value IS NULL AND liftsql_fn_1 IS NOT NULL
+                WHEN fn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fn_1
+                END IS NOT NULL
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tn_1_value IS NULL AND liftsql_tn_1 IS NOT NULL
+                WHEN tn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tn_1
+                END IS NOT NULL
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -4312,6 +4582,7 @@ liftsql_answer AS (
             WHEN shown >= 0 AND shown < 1
                 THEN (tp - fp * shown / (1 - shown)) / nullif(all_weight, 0)
         END AS net_benefit,
+        CASE WHEN NOT isfinite(total_profit) THEN 'payoff: the total profit is too large for a double. Scale the payoff down.' END AS problem,
         place
     FROM liftsql_candidates AS candidate
     INNER JOIN liftsql_thresholds AS wanted
@@ -4352,6 +4623,7 @@ FROM (
         SELECT * FROM liftsql_audit
     ) AS skipped ON answer.segment_1 IS NOT DISTINCT FROM skipped.segment_1
 ) AS answer
+WHERE CASE WHEN answer.problem IS NULL THEN TRUE ELSE error(answer.problem) END
 ORDER BY answer.segment_1 ASC NULLS LAST,
     answer.place ASC NULLS LAST;
 
@@ -4402,7 +4674,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -4570,7 +4847,12 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
-                        actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                        actual_value IS NULL AND lower(trim(CAST(CASE
+                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                                THEN NULL
+                            ELSE liftsql_actual
+                        END AS VARCHAR))) <> ''
                         OR actual_value NOT IN (-1, 0, 1) AND isfinite(actual_value)
                     )
                 END
@@ -4579,27 +4861,57 @@ liftsql_audit AS MATERIALIZED (
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tp_1_value IS NULL AND liftsql_tp_1 IS NOT NULL
+                WHEN tp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tp_1
+                END IS NOT NULL
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fp_1_value IS NULL AND liftsql_fp_1 IS NOT NULL
+                WHEN fp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fp_1
+                END IS NOT NULL
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fn_1_value IS NULL AND liftsql_fn_1 IS NOT NULL
+                WHEN fn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fn_1
+                END IS NOT NULL
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tn_1_value IS NULL AND liftsql_tn_1 IS NOT NULL
+                WHEN tn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tn_1
+                END IS NOT NULL
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -5052,7 +5364,8 @@ liftsql_answer AS (
         tn,
         (all_base_1 + gain_through_1) AS total_profit,
         total_profit / nullif(all_weight, 0) AS average_profit,
-        score_min = best_cutoff AS is_best
+        score_min = best_cutoff AS is_best,
+        CASE WHEN NOT isfinite(slack) THEN 'payoff: the total profit is too large for a double. Scale the payoff down.' END AS problem
     FROM liftsql_stepped
     WHERE is_kept OR step IS NOT NULL
     QUALIFY is_kept OR step < TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) - 3 AND score_min = min(score_min) OVER (PARTITION BY segment_1, step)
@@ -5080,6 +5393,7 @@ FROM (
         SELECT * FROM liftsql_audit
     ) AS skipped ON answer.segment_1 IS NOT DISTINCT FROM skipped.segment_1
 ) AS answer
+WHERE CASE WHEN answer.problem IS NULL THEN TRUE ELSE error(answer.problem) END
 ORDER BY answer.segment_1 ASC NULLS LAST,
     answer.threshold DESC NULLS LAST;
 
@@ -5138,7 +5452,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_cost) <> '"NULL"' THEN TRY_CAST(liftsql_cost AS DOUBLE) ELSE 1e0 END AS cost_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -5330,7 +5649,12 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
-                        actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                        actual_value IS NULL AND lower(trim(CAST(CASE
+                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                                THEN NULL
+                            ELSE liftsql_actual
+                        END AS VARCHAR))) <> ''
                         OR actual_value NOT IN (-1, 0, 1) AND isfinite(actual_value)
                     )
                 END
@@ -5339,33 +5663,68 @@ liftsql_audit AS MATERIALIZED (
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tp_1_value IS NULL AND liftsql_tp_1 IS NOT NULL
+                WHEN tp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tp_1
+                END IS NOT NULL
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fp_1_value IS NULL AND liftsql_fp_1 IS NOT NULL
+                WHEN fp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fp_1
+                END IS NOT NULL
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fn_1_value IS NULL AND liftsql_fn_1 IS NOT NULL
+                WHEN fn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fn_1
+                END IS NOT NULL
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tn_1_value IS NULL AND liftsql_tn_1 IS NOT NULL
+                WHEN tn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tn_1
+                END IS NOT NULL
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value < 0
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is negative'
-                WHEN cost_value IS NULL AND liftsql_cost IS NOT NULL
+                WHEN cost_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_cost AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_cost
+                END IS NOT NULL
                     THEN 'cost: the column holds ''' || left(CAST(liftsql_cost AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(cost_value) = CAST('inf' AS DOUBLE)
                     THEN 'cost: the column holds ''' || left(CAST(liftsql_cost AS VARCHAR), 80) || ''', which is infinite'
@@ -5994,7 +6353,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -6173,7 +6537,12 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
-                        actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                        actual_value IS NULL AND lower(trim(CAST(CASE
+                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                                THEN NULL
+                            ELSE liftsql_actual
+                        END AS VARCHAR))) <> ''
                         OR actual_value NOT IN (-1, 0, 1) AND isfinite(actual_value)
                     )
                 END
@@ -6182,27 +6551,57 @@ liftsql_audit AS MATERIALIZED (
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tp_1_value IS NULL AND liftsql_tp_1 IS NOT NULL
+                WHEN tp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tp_1
+                END IS NOT NULL
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fp_1_value IS NULL AND liftsql_fp_1 IS NOT NULL
+                WHEN fp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fp_1
+                END IS NOT NULL
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fn_1_value IS NULL AND liftsql_fn_1 IS NOT NULL
+                WHEN fn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fn_1
+                END IS NOT NULL
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tn_1_value IS NULL AND liftsql_tn_1 IS NOT NULL
+                WHEN tn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tn_1
+                END IS NOT NULL
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -6614,6 +7013,7 @@ liftsql_wanted AS MATERIALIZED (
         SELECT
             segment_1,
             coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE), any_value(best_cutoff)) AS shown,
+            any_value(slack) AS any_slack,
             min(score_min) FILTER (WHERE coalesce(score_min > short_below, TRUE)) AS plateau_low,
             max(score_max) FILTER (WHERE coalesce(score_min < short_above, TRUE)) AS plateau_high,
             max(score_min) FILTER (WHERE score_min <= best_cutoff AND net_gain <= slack)
@@ -6707,6 +7107,7 @@ liftsql_answer AS (
         plateau_low,
         plateau_high,
         break_even_threshold,
+        CASE WHEN NOT isfinite(any_slack + gain + 0 * total_profit) THEN 'payoff: the total profit is too large for a double. Scale the payoff down.' END AS problem,
         -- Flagging pays where p * (tp - fn) >= (1 - p) * (tn - fp).
         CASE
             WHEN least_catch = most_catch AND least_spare = most_spare AND least(least_catch, least_spare) >= 0
@@ -6780,6 +7181,7 @@ FROM (
         SELECT * FROM liftsql_audit
     ) AS skipped ON answer.segment_1 IS NOT DISTINCT FROM skipped.segment_1
 ) AS answer
+WHERE CASE WHEN answer.problem IS NULL THEN TRUE ELSE error(answer.problem) END
 ORDER BY answer.segment_1 ASC NULLS LAST;
 
 -- roc_curve: The data of the ROC, precision-recall, gain and cumulative lift charts.
@@ -6829,7 +7231,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -6997,7 +7404,12 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
-                        actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                        actual_value IS NULL AND lower(trim(CAST(CASE
+                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                                THEN NULL
+                            ELSE liftsql_actual
+                        END AS VARCHAR))) <> ''
                         OR actual_value NOT IN (-1, 0, 1) AND isfinite(actual_value)
                     )
                 END
@@ -7006,27 +7418,57 @@ liftsql_audit AS MATERIALIZED (
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tp_1_value IS NULL AND liftsql_tp_1 IS NOT NULL
+                WHEN tp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tp_1
+                END IS NOT NULL
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fp_1_value IS NULL AND liftsql_fp_1 IS NOT NULL
+                WHEN fp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fp_1
+                END IS NOT NULL
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fn_1_value IS NULL AND liftsql_fn_1 IS NOT NULL
+                WHEN fn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fn_1
+                END IS NOT NULL
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tn_1_value IS NULL AND liftsql_tn_1 IS NOT NULL
+                WHEN tn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tn_1
+                END IS NOT NULL
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -7494,7 +7936,8 @@ liftsql_answer AS (
             WHEN score_min >= 0 AND score_min < 1
                 THEN (tp - fp * score_min / (1 - score_min)) / nullif(all_weight, 0)
         END AS net_benefit,
-        score_min = best_cutoff AS is_best
+        score_min = best_cutoff AS is_best,
+        CASE WHEN NOT isfinite(slack) THEN 'payoff: the total profit is too large for a double. Scale the payoff down.' END AS problem
     FROM liftsql_stepped
     WHERE is_kept OR step IS NOT NULL
     QUALIFY is_kept OR step < TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) - 3 AND score_min = min(score_min) OVER (PARTITION BY segment_1, step)
@@ -7533,6 +7976,7 @@ FROM (
         SELECT * FROM liftsql_audit
     ) AS skipped ON answer.segment_1 IS NOT DISTINCT FROM skipped.segment_1
 ) AS answer
+WHERE CASE WHEN answer.problem IS NULL THEN TRUE ELSE error(answer.problem) END
 ORDER BY answer.segment_1 ASC NULLS LAST,
     answer.threshold DESC NULLS LAST;
 
@@ -7574,7 +8018,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -7682,7 +8131,12 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
-                        actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                        actual_value IS NULL AND lower(trim(CAST(CASE
+                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                                THEN NULL
+                            ELSE liftsql_actual
+                        END AS VARCHAR))) <> ''
                         OR actual_value NOT IN (-1, 0, 1) AND isfinite(actual_value)
                     )
                 END
@@ -7691,11 +8145,21 @@ liftsql_audit AS MATERIALIZED (
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -7886,7 +8350,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -8017,7 +8486,12 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
-                        actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                        actual_value IS NULL AND lower(trim(CAST(CASE
+                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                                THEN NULL
+                            ELSE liftsql_actual
+                        END AS VARCHAR))) <> ''
                         OR actual_value NOT IN (-1, 0, 1) AND isfinite(actual_value)
                     )
                 END
@@ -8026,11 +8500,21 @@ liftsql_audit AS MATERIALIZED (
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -8178,7 +8662,12 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(liftsql_actual AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CAST(nullif(lower(trim(CAST(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_actual
+                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -8361,7 +8850,12 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
-                        actual_value IS NULL AND lower(trim(CAST(liftsql_actual AS VARCHAR))) <> ''
+                        actual_value IS NULL AND lower(trim(CAST(CASE
+                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                                THEN NULL
+                            ELSE liftsql_actual
+                        END AS VARCHAR))) <> ''
                         OR actual_value NOT IN (-1, 0, 1) AND isfinite(actual_value)
                     )
                 END
@@ -8370,31 +8864,66 @@ liftsql_audit AS MATERIALIZED (
             CASE WHEN is_usable THEN NULL ELSE CASE
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
-                WHEN predicted_1_value IS NULL AND liftsql_predicted_1 IS NOT NULL
+                WHEN predicted_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_predicted_1
+                END IS NOT NULL
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN challenger_1_value IS NULL AND liftsql_challenger_1 IS NOT NULL
+                WHEN challenger_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_challenger_1
+                END IS NOT NULL
                     THEN 'challenger: the column holds ''' || left(CAST(liftsql_challenger_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(challenger_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'challenger: the column holds ''' || left(CAST(liftsql_challenger_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tp_1_value IS NULL AND liftsql_tp_1 IS NOT NULL
+                WHEN tp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tp_1
+                END IS NOT NULL
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fp_1_value IS NULL AND liftsql_fp_1 IS NOT NULL
+                WHEN fp_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fp_1
+                END IS NOT NULL
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN fn_1_value IS NULL AND liftsql_fn_1 IS NOT NULL
+                WHEN fn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_fn_1
+                END IS NOT NULL
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN tn_1_value IS NULL AND liftsql_tn_1 IS NOT NULL
+                WHEN tn_1_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_tn_1
+                END IS NOT NULL
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
-                WHEN weight_value IS NULL AND liftsql_weight IS NOT NULL
+                WHEN weight_value IS NULL AND CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                        THEN NULL
+                    ELSE liftsql_weight
+                END IS NOT NULL
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is not a number'
                 WHEN abs(weight_value) = CAST('inf' AS DOUBLE)
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is infinite'
@@ -8789,6 +9318,7 @@ liftsql_wanted AS MATERIALIZED (
         )
         SELECT
             segment_1,
+            any_value(slack) AS any_slack,
             max(best_cutoff) FILTER (WHERE optimum.model_id = old_id) AS old_cutoff,
             max(best_cutoff) FILTER (WHERE optimum.model_id = new_id) AS new_cutoff
         FROM liftsql_optimum AS optimum
@@ -8962,6 +9492,7 @@ liftsql_answer AS (
         -- DuckDB has no normal distribution. Craig's formula gives both tails as a smooth mean over an angle.
         list_avg(list_transform(range(4096), lambda i: exp(-z_squared / 2 / pow(sin((i + 0.5) * pi() / 8192), 2))))
             AS auc_p_value,
+        CASE WHEN NOT isfinite(any_slack + old_profit + new_profit) THEN 'payoff: the total profit is too large for a double. Scale the payoff down.' END AS problem,
         edge_1_1 AS profit_difference
     FROM liftsql_wanted AS wanted
     LEFT JOIN (
@@ -9013,4 +9544,5 @@ FROM (
         SELECT * FROM liftsql_audit
     ) AS skipped ON answer.segment_1 IS NOT DISTINCT FROM skipped.segment_1
 ) AS answer
+WHERE CASE WHEN answer.problem IS NULL THEN TRUE ELSE error(answer.problem) END
 ORDER BY answer.segment_1 ASC NULLS LAST;

@@ -1,5 +1,6 @@
 {# The macro script. Every macro stands alone, so that it also works from an attached database. #}
 {% import 'statements.sql' as statements %}
+{% from 'steps/labels.sql' import is_csv %}
 
 {% macro header() -%}
 -- liftsql: exact profit curves and lift charts as DuckDB macros. MIT licence.
@@ -16,7 +17,7 @@
 {% macro source() -%}
 query(format(
     CASE
-        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
+        WHEN {{ is_csv }} THEN 'FROM read_csv(''{}'', sample_size = -1)'
         WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
         ELSE 'FROM query_table(''{}'')'
     END,

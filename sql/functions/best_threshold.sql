@@ -38,7 +38,7 @@ liftsql_answer AS (
         CAST(NULL AS BIGINT) AS tied_rows_left_out,
         {% endif %}
         CASE
-            WHEN NOT isfinite(slack) THEN 'payoff: the total profit is too large for a double. Scale the payoff down.'
+            {{ candidates.overflows('slack') }}
             {% if optimum.is_constrained(q) %}
             WHEN best_cutoff IS NULL THEN concat(
                 'constraints: no threshold meets ',

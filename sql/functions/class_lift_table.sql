@@ -11,7 +11,7 @@
 
 {# One row per distinct label. #}
 {% macro label_counts(q, relation) -%}
-SELECT {{ labels.class_name(q, 'liftsql_actual', q.actual.is_text) }} AS class_name, label_rows
+SELECT {{ labels.class_name(q, labels.present(q, 'liftsql_actual'), q.actual.is_text) }} AS class_name, label_rows
 FROM (SELECT liftsql_actual, count(*) AS label_rows FROM {{ relation }} GROUP BY liftsql_actual) AS counted
 {%- endmacro %}
 

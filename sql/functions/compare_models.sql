@@ -7,7 +7,7 @@
 {% from 'steps/rows.sql' import outcome %}
 
 {% set measures, examine, rounds = candidates.measures, optimum.examine, optimum.rounds %}
-{% set order, ranks_every_row = [], true %}
+{% set order, may_refuse, ranks_every_row = [], true, true %}
 
 {% macro seeks_only_optimum(q) %}yes{% endmacro %}
 
@@ -18,6 +18,7 @@ WITH
 SELECT
     {{ 'pairs.pair_id AS model_id,' if 'model_id' in q.answer_keys }}
     {{ leading(q.answer_keys | reject('==', 'model_id')) }}
+    any_value(slack) AS any_slack,
     max(best_cutoff) FILTER (WHERE optimum.model_id = old_id) AS old_cutoff,
     max(best_cutoff) FILTER (WHERE optimum.model_id = new_id) AS new_cutoff
 FROM liftsql_optimum AS optimum
@@ -105,6 +106,7 @@ liftsql_answer AS (
         list_avg(list_transform(range(4096), lambda i: exp(-z_squared / 2 / pow(sin((i + 0.5) * pi() / 8192), 2))))
             AS auc_p_value,
         {% endif %}
+        CASE {{ candidates.overflows('any_slack + old_profit + new_profit') }} END AS problem,
         edge_1_1 AS profit_difference
     FROM liftsql_wanted AS wanted
     LEFT JOIN (

@@ -3,7 +3,7 @@
 {% from 'steps/numbers.sql' import narrowed %}
 {% from 'steps/rates.sql' import rate_columns %}
 
-{% set measures, rounds, order = candidates.measures, [none], ['place'] %}
+{% set measures, rounds, order, may_refuse = candidates.measures, [none], ['place'], true %}
 
 {% macro is_short(q) -%}
 {{ ('len(%s) = 1' % q.threshold if q.is_macro else q.threshold.value | length <= 12) | sql }}
@@ -54,6 +54,7 @@ liftsql_answer AS (
         {{ leading(q.payoff_keys, 'candidate') }}
         {{ candidates.threshold_columns('shown', candidates.priced(q, 'total_profit')) }}
         {{ rate_columns('shown') }}
+        CASE {{ candidates.overflows('total_profit') }} END AS problem,
         place
     FROM liftsql_candidates AS candidate
     INNER JOIN liftsql_thresholds AS wanted

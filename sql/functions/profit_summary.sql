@@ -5,7 +5,7 @@
 {% import 'steps/policy.sql' as policy %}
 {% from 'steps/numbers.sql' import narrowed, ratio, total %}
 
-{% set measures, rounds, order = candidates.measures, optimum.rounds, [] %}
+{% set measures, rounds, order, may_refuse = candidates.measures, optimum.rounds, [], true %}
 
 {# All but the tolerance of the `best` gain over flagging nobody. #}
 {% macro level(q, best) -%}
@@ -38,6 +38,7 @@ liftsql_fenced AS (
 SELECT
     {{ leading(q.payoff_keys) }}
     coalesce({{ q.threshold }}, any_value(best_cutoff)) AS shown,
+    any_value(slack) AS any_slack,
     min(score_min) FILTER (WHERE coalesce(score_min > short_below, TRUE)) AS plateau_low,
     max(score_max) FILTER (WHERE coalesce(score_min < short_above, TRUE)) AS plateau_high,
     max(score_min) FILTER (WHERE score_min <= best_cutoff AND net_gain <= slack)
@@ -94,6 +95,7 @@ liftsql_answer AS (
         plateau_low,
         plateau_high,
         break_even_threshold,
+        CASE {{ candidates.overflows('any_slack + gain + 0 * total_profit') }} END AS problem,
         -- Flagging pays where p * (tp - fn) >= (1 - p) * (tn - fp).
         CASE
             WHEN least_catch = most_catch AND least_spare = most_spare AND least(least_catch, least_spare) >= 0

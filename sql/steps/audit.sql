@@ -56,7 +56,7 @@ WHEN {{ test }}
 CASE
     {{ refuse(q, q.actual, "abs(actual_value) = CAST('inf' AS DOUBLE)", 'is infinite') }}
     {% for each in q.numbers %}
-    {{ refuse(q, each, '%s IS NULL AND %s IS NOT NULL' % (each.value, each.raw), 'is not a number') }}
+    {{ refuse(q, each, '%s IS NULL AND %s IS NOT NULL' % (each.value, labels.present(q, each.raw)), 'is not a number') }}
     {{ refuse(q, each, "abs(%s) = CAST('inf' AS DOUBLE)" % each.value, 'is infinite') }}
     {% if each.argument in ('weight', 'exposure', 'cost') %}
     {{ refuse(q, each, each.value ~ ' < 0', 'is negative') }}
@@ -78,7 +78,7 @@ END
 {# One row per segment: its skipped rows, and the evidence for the verdict. #}
 {% macro audit(q) -%}
 {% set is_strange = any_of(
-    not q.by_class and "actual_value IS NULL AND %s <> ''" % labels.folded(q, q.actual.raw),
+    not q.by_class and "actual_value IS NULL AND %s <> ''" % labels.folded(q, labels.present(q, q.actual.raw)),
     q.function.family == 'threshold' and 'actual_value NOT IN (-1, 0, 1) AND ' ~ dialect.is_finite(q, 'actual_value'),
 ) %}
 SELECT

@@ -125,6 +125,11 @@ liftsql_candidates AS (
 )
 {%- endmacro %}
 
+{# A branch of a CASE that words a problem. #}
+{% macro overflows(profit) -%}
+WHEN NOT isfinite({{ profit }}) THEN 'payoff: the total profit is too large for a double. Scale the payoff down.'
+{%- endmacro %}
+
 {% macro threshold_columns(threshold, total_profit) -%}
 {{ threshold }} AS threshold,
 CAST(rows_through AS BIGINT) AS rows_flagged,

@@ -4,7 +4,7 @@ a point is eligible if it ends a bucket or, in a crowded bucket, passes a quanti
 buckets is fitted to the exact range of the scores, so it too is the same for any order of the rows.
 #}
 {% import 'steps/optimum.sql' as optimum %}
-{% from 'steps/candidates.sql' import priced, threshold_columns %}
+{% from 'steps/candidates.sql' import overflows, priced, threshold_columns %}
 {% from 'steps/numbers.sql' import ratio %}
 {% from 'steps/rates.sql' import rate_columns %}
 
@@ -60,7 +60,8 @@ liftsql_answer AS (
         {{ leading(q.payoff_keys) }}
         {{ threshold_columns('score_min', priced(q, 'total_profit')) }}
         {{ rate_columns('score_min') if with_rates }}
-        score_min = best_cutoff AS is_best
+        score_min = best_cutoff AS is_best,
+        CASE {{ overflows('slack') }} END AS problem
     {% if q.points.given %}
     FROM liftsql_stepped
     WHERE is_kept OR step IS NOT NULL

@@ -6,6 +6,13 @@
 lower(trim({{ dialect.text(q, value) }}))
 {%- endmacro %}
 
+{% set is_csv = "regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')" %}
+
+{# A number or label as given. Python's CSV reader has made NA a NULL by now; a macro's has not. #}
+{% macro present(q, value) -%}
+{{ cases((q.is_macro and all_of(is_csv, 'list_contains(%s, trim(%s))' % (missing_cells, dialect.text(q, value))), 'NULL'), otherwise=value) }}
+{%- endmacro %}
+
 {% macro spelled_number(q, value) -%}
 CASE
     WHEN {{ folded(q, value) }} IN ('yes', 'y', 'true') THEN 1e0
@@ -18,7 +25,7 @@ END
 {% macro actual_number(q) -%}
 {% set actual = q.actual.raw %}
 {% set number = 'TRY_CAST(%s AS DOUBLE)' % actual %}
-{% set matches_text = "CAST(nullif(%s, '') = %s AS DOUBLE)" % (folded(q, actual), folded(q, q.positive)) %}
+{% set matches_text = "CAST(nullif(%s, '') = %s AS DOUBLE)" % (folded(q, present(q, actual)), folded(q, q.positive)) %}
 {% set matches_number %}
 CASE
     WHEN {{ number }} = {{ spelled_number(q, q.positive) }} THEN 1e0
@@ -36,7 +43,7 @@ END
 
 {# What a row's class is matched by. Whole numbers need not be spelled out first. #}
 {% macro class_key(q) -%}
-{{ q.actual.raw if q.actual.kind == 'integer' else 'lower(%s)' % class_name(q, q.actual.raw, q.actual.is_text) }}
+{{ q.actual.raw if q.actual.kind == 'integer' else 'lower(%s)' % class_name(q, present(q, q.actual.raw), q.actual.is_text) }}
 {%- endmacro %}
 
 {% macro is_of_class(q, key) -%}

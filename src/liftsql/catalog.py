@@ -75,6 +75,8 @@ class Function:
 
 
 MAX_THRESHOLDS = 10_000
+# How CSV files spell a missing number or label.
+MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "\\N")
 CELLS = ("tp", "fp", "fn", "tn")
 DEFAULT_PAYOFF = {"tp": 1, "fp": -1, "fn": -1, "tn": 1}
 

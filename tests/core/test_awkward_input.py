@@ -58,6 +58,26 @@ def test_a_late_decimal_is_not_rounded(tmp_path, interface, ending):
     assert row["tp"] + row["fp"] == 30_001
 
 
+@pytest.mark.parametrize(
+    ("event", "other", "positive"), [("bad", "good", "bad"), ("1", "0", None), ("Yes", "No", None)]
+)
+def test_na_in_a_csv_file_is_missing_except_as_a_segment(tmp_path, interface, event, other, positive):
+    path = tmp_path / "loans.csv"
+    lines = [f"{event},0.9,1", f"{other},0.8,2", "NA,0.7,4", f"{other},#N/A,8", f"{event},0.6, NA "]
+    path.write_text("y,s,w,country\n" + "".join(f"{line},NA\n" for line in lines))
+    arguments = {"actual": "y", "predicted": "s", "weight": "w"} | ({"positive": positive} if positive else {})
+    (row,) = call(interface, "confusion_matrix", path, **arguments, slice="country = 'NA'")
+    assert (row["tp"], row["fp"], row["rows_skipped"]) == (1, 2, 3)
+
+
+def test_na_is_no_class_in_a_csv_file_but_is_one_in_a_table(tmp_path, interface):
+    data, scores = pa.table(ROWS | {"y": ["EU", "NA", "EU", "NA", "EU"]}), {"EU": "s", "NA": "w"}
+    pd.DataFrame(data.to_pydict()).to_csv(tmp_path / "rows.csv", index=False)
+    for source, expected in ((tmp_path / "rows.csv", [("EU", 2)]), (data, [("EU", 0), ("NA", 0)])):
+        table = call(interface, "class_lift_table", source, actual="y", predicted=scores, bins=1)
+        assert [(row["class"], row["rows_skipped"]) for row in table] == expected
+
+
 @pytest.mark.parametrize("arguments", [{}, {"positive": "yes"}])
 def test_a_blank_label_is_missing(interface, arguments):
     data = pa.table(ROWS | {"y": ["yes", "", "no", " ", "no"]})

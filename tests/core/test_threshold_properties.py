@@ -10,6 +10,7 @@ from interfaces import Refusal, call
 
 from core.comparison import assert_matches_reference, assert_rows, column
 from core.samples import LOAN, SHAPES, random_selection, random_table, scored_table, seeds, shuffled
+from liftsql.catalog import FUNCTIONS
 
 COLUMNS = {"actual": "actual", "predicted": "score"}
 
@@ -185,6 +186,8 @@ def test_curves_and_the_matrix_agree_at_a_threshold(interface):
     assert_rows(matrices, [{name: row[name] for name in row if name != "is_best"} for row in profits])
 
 
-def test_a_payoff_whose_total_overflows_is_refused(road):
+@pytest.mark.parametrize("function", [name for name, each in FUNCTIONS.items() if each.takes("payoff")])
+def test_a_payoff_whose_total_overflows_is_refused(road, function):
+    rival = {"challenger": COLUMNS["predicted"]} if function == "compare_models" else {}
     with pytest.raises(Refusal, match="too large for a double"):
-        call(road, "best_threshold", scored_table(1, 50), **COLUMNS, payoff={"tp": 1e308, "fn": -1e308})
+        call(road, function, scored_table(1, 50), **COLUMNS, **rival, payoff={"tp": 1e308, "fn": -1e308})

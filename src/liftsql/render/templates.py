@@ -86,6 +86,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(
         {name: getattr(fragments, name) for name in _FRAGMENTS},
         constraints=[each.name for each in catalog.CONSTRAINTS],
+        missing_cells=literal(catalog.MISSING),
         clashes=catalog.CLASHES,
         max_thresholds=catalog.MAX_THRESHOLDS,
     )

@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from liftsql.catalog import MISSING
 from liftsql.errors import LiftsqlError
 from liftsql.quoting import literal
-
-MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "\\N")
 
 
 def text_or_missing(cell: str) -> str:
