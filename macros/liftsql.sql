@@ -432,8 +432,8 @@ liftsql_fine_1 AS MATERIALIZED (
     SELECT
         scored.segment_1,
         span_bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
+        score AS score_min,
+        score AS score_max,
         sum(weight_value * exposure_value) AS total_weight,
         sum(weight_value * outcome) AS total_actual,
         sum(CASE WHEN typeof(liftsql_exposure) <> '"NULL"' THEN exposure_value ELSE CAST(NULL AS DOUBLE) END) AS total_exposure,
@@ -1715,8 +1715,8 @@ liftsql_fine_1 AS MATERIALIZED (
     SELECT
         scored.segment_1,
         span_bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
+        score AS score_min,
+        score AS score_max,
         sum(weight_value * exposure_value) AS total_weight,
         sum(weight_value * outcome) AS total_actual,
         sum(CASE WHEN typeof(liftsql_exposure) <> '"NULL"' THEN exposure_value ELSE CAST(NULL AS DOUBLE) END) AS total_exposure,
@@ -2555,8 +2555,8 @@ liftsql_fine_1 AS MATERIALIZED (
     SELECT
         scored.class_id, scored.segment_1,
         span_bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
+        score AS score_min,
+        score AS score_max,
         sum(weight_value * exposure_value) AS total_weight,
         sum(weight_value * outcome) AS total_actual,
         sum(CASE WHEN typeof(liftsql_exposure) <> '"NULL"' THEN exposure_value ELSE CAST(NULL AS DOUBLE) END) AS total_exposure,
@@ -3256,8 +3256,8 @@ liftsql_fine_1 AS MATERIALIZED (
     SELECT
         scored.segment_1,
         span_bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
+        score AS score_min,
+        score AS score_max,
         sum(weight_value * exposure_value) AS total_weight,
         sum(weight_value * outcome) AS total_actual,
         sum(CASE WHEN typeof(liftsql_exposure) <> '"NULL"' THEN exposure_value ELSE CAST(NULL AS DOUBLE) END) AS total_exposure,
@@ -3846,8 +3846,8 @@ liftsql_fine_1 AS MATERIALIZED (
     SELECT
         scored.segment_1,
         span_bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
+        score AS score_min,
+        score AS score_max,
         sum(weight_value * exposure_value) AS total_weight,
         sum(weight_value * outcome) AS total_actual,
         sum(CASE WHEN typeof(liftsql_exposure) <> '"NULL"' THEN exposure_value ELSE CAST(NULL AS DOUBLE) END) AS total_exposure,
@@ -4440,8 +4440,8 @@ liftsql_fine_1 AS MATERIALIZED (
     SELECT
         scored.segment_1,
         span_bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
+        score AS score_min,
+        score AS score_max,
         sum(outcome * weight_value) AS positives,
         sum(weight_value - outcome * weight_value) AS negatives,
         min(actual_value) AS lowest_label,
@@ -4968,6 +4968,7 @@ liftsql_opened_1 AS MATERIALIZED (
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
                 sum(scale_1) OVER whole AS all_scale_1,
                 lead(bucket) OVER downward AS next_bucket,
+                lag(score_min) OVER downward AS score_above,
                 count_if(row_count > 0) OVER whole AS span_count,
                 min(score_min) OVER whole AS lowest_score,
                 max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
@@ -5020,6 +5021,7 @@ liftsql_opened_1 AS MATERIALIZED (
                             NOT (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) IS NOT NULL)
                             OR span_count < TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE)
                         )
+                        OR all_rows <= 10 * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE)
                         OR floor(rows_through * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows) > floor((rows_through - row_count) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows)
                         AND sum(row_count) OVER (PARTITION BY segment_1, bucket) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) > 4 * all_rows
                     )
@@ -5121,6 +5123,7 @@ liftsql_opened_2 AS MATERIALIZED (
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
                 sum(scale_1) OVER whole AS all_scale_1,
                 lead(bucket) OVER downward AS next_bucket,
+                lag(score_min) OVER downward AS score_above,
                 count_if(row_count > 0) OVER whole AS span_count,
                 min(score_min) OVER whole AS lowest_score,
                 max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
@@ -5173,6 +5176,7 @@ liftsql_opened_2 AS MATERIALIZED (
                             NOT (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) IS NOT NULL)
                             OR span_count < TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE)
                         )
+                        OR all_rows <= 10 * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE)
                         OR floor(rows_through * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows) > floor((rows_through - row_count) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows)
                         AND sum(row_count) OVER (PARTITION BY segment_1, bucket) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) > 4 * all_rows
                     )
@@ -5201,8 +5205,8 @@ liftsql_fine_2 AS MATERIALIZED (
     SELECT
         scored.segment_1,
         span_bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
+        score AS score_min,
+        score AS score_max,
         sum(outcome * weight_value) AS positives,
         sum(weight_value - outcome * weight_value) AS negatives,
         min(actual_value) AS lowest_label,
@@ -5272,6 +5276,7 @@ liftsql_running AS (
         sum(base_1) OVER whole AS all_base_1,
         sum(scale_1) OVER whole AS all_scale_1,
         lead(bucket) OVER downward AS next_bucket,
+        lag(score_min) OVER downward AS score_above,
         count_if(row_count > 0) OVER whole AS span_count,
         min(score_min) OVER whole AS lowest_score,
         max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
@@ -5326,10 +5331,23 @@ liftsql_optimum AS (
             OVER (PARTITION BY segment_1) AS best_cutoff
     FROM liftsql_rated
 ),
--- One point is kept for each equal step of progress.
 liftsql_stepped AS (
     SELECT
         *,
+        CASE
+            WHEN isfinite(score_min)
+            AND NOT (all_rows <= 10 * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE))
+            AND (
+                bucket <> next_bucket
+                OR floor(rows_through * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows) > floor((rows_through - row_count) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows)
+                AND sum(row_count) OVER (PARTITION BY segment_1, bucket) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) > 4 * all_rows
+            )
+                THEN floor((
+                    tp / greatest(all_positives, 5e-324)
+                    + fp / greatest(all_negatives, 5e-324)
+                    + (highest_score / 2 - score_min / 2) / greatest(highest_score / 2 - lowest_score / 2, 5e-324)
+                ) / 3 * (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) - 3) + 1e-9)
+        END AS step,
         (
             (
                 NOT (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) IS NOT NULL)
@@ -5337,19 +5355,17 @@ liftsql_stepped AS (
             )
             OR score_min IN (best_cutoff, lowest_score)
             OR isinf(score_min)
-        ) AS is_kept,
-        CASE
-            WHEN isfinite(score_min) AND (
-                bucket <> next_bucket
-                OR floor(rows_through * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows) > floor((rows_through - row_count) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows)
-                AND sum(row_count) OVER (PARTITION BY segment_1, bucket) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) > 4 * all_rows
-            )
-                THEN floor((
-                    coalesce(tp / nullif(all_positives, 0), 0)
-                    + coalesce(fp / nullif(all_negatives, 0), 0)
-                    + coalesce((highest_score / 2 - score_min / 2) / nullif(highest_score / 2 - lowest_score / 2, 0), 0)
-                ) / 3 * (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) - 3) + 1e-9)
-        END AS step
+            OR all_rows <= 10 * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE)
+            AND floor((
+                tp / greatest(all_positives, 5e-324)
+                + fp / greatest(all_negatives, 5e-324)
+                + (highest_score / 2 - score_min / 2) / greatest(highest_score / 2 - lowest_score / 2, 5e-324)
+            ) / 3 * (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) - 3) + 1e-9) > floor((
+                (tp - positives) / greatest(all_positives, 5e-324)
+                + (fp - negatives) / greatest(all_negatives, 5e-324)
+                + (highest_score / 2 - least(score_above, highest_score) / 2) / greatest(highest_score / 2 - lowest_score / 2, 5e-324)
+            ) / 3 * (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) - 3) + 1e-9)
+        ) AS is_kept
     FROM liftsql_optimum
 ),
 liftsql_answer AS (
@@ -6063,8 +6079,8 @@ liftsql_fine_2 AS MATERIALIZED (
     SELECT
         scored.segment_1,
         span_bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
+        score AS score_min,
+        score AS score_max,
         sum(outcome * weight_value) AS positives,
         sum(weight_value - outcome * weight_value) AS negatives,
         min(actual_value) AS lowest_label,
@@ -6883,8 +6899,8 @@ liftsql_fine_2 AS MATERIALIZED (
     SELECT
         scored.segment_1,
         span_bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
+        score AS score_min,
+        score AS score_max,
         sum(outcome * weight_value) AS positives,
         sum(weight_value - outcome * weight_value) AS negatives,
         min(actual_value) AS lowest_label,
@@ -7525,6 +7541,7 @@ liftsql_opened_1 AS MATERIALIZED (
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
                 sum(scale_1) OVER whole AS all_scale_1,
                 lead(bucket) OVER downward AS next_bucket,
+                lag(score_min) OVER downward AS score_above,
                 count_if(row_count > 0) OVER whole AS span_count,
                 min(score_min) OVER whole AS lowest_score,
                 max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
@@ -7577,6 +7594,7 @@ liftsql_opened_1 AS MATERIALIZED (
                             NOT (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) IS NOT NULL)
                             OR span_count < TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE)
                         )
+                        OR all_rows <= 10 * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE)
                         OR floor(rows_through * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows) > floor((rows_through - row_count) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows)
                         AND sum(row_count) OVER (PARTITION BY segment_1, bucket) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) > 4 * all_rows
                     )
@@ -7678,6 +7696,7 @@ liftsql_opened_2 AS MATERIALIZED (
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
                 sum(scale_1) OVER whole AS all_scale_1,
                 lead(bucket) OVER downward AS next_bucket,
+                lag(score_min) OVER downward AS score_above,
                 count_if(row_count > 0) OVER whole AS span_count,
                 min(score_min) OVER whole AS lowest_score,
                 max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
@@ -7730,6 +7749,7 @@ liftsql_opened_2 AS MATERIALIZED (
                             NOT (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) IS NOT NULL)
                             OR span_count < TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE)
                         )
+                        OR all_rows <= 10 * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE)
                         OR floor(rows_through * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows) > floor((rows_through - row_count) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows)
                         AND sum(row_count) OVER (PARTITION BY segment_1, bucket) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) > 4 * all_rows
                     )
@@ -7758,8 +7778,8 @@ liftsql_fine_2 AS MATERIALIZED (
     SELECT
         scored.segment_1,
         span_bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
+        score AS score_min,
+        score AS score_max,
         sum(outcome * weight_value) AS positives,
         sum(weight_value - outcome * weight_value) AS negatives,
         min(actual_value) AS lowest_label,
@@ -7829,6 +7849,7 @@ liftsql_running AS (
         sum(base_1) OVER whole AS all_base_1,
         sum(scale_1) OVER whole AS all_scale_1,
         lead(bucket) OVER downward AS next_bucket,
+        lag(score_min) OVER downward AS score_above,
         count_if(row_count > 0) OVER whole AS span_count,
         min(score_min) OVER whole AS lowest_score,
         max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
@@ -7883,10 +7904,23 @@ liftsql_optimum AS (
             OVER (PARTITION BY segment_1) AS best_cutoff
     FROM liftsql_rated
 ),
--- One point is kept for each equal step of progress.
 liftsql_stepped AS (
     SELECT
         *,
+        CASE
+            WHEN isfinite(score_min)
+            AND NOT (all_rows <= 10 * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE))
+            AND (
+                bucket <> next_bucket
+                OR floor(rows_through * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows) > floor((rows_through - row_count) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows)
+                AND sum(row_count) OVER (PARTITION BY segment_1, bucket) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) > 4 * all_rows
+            )
+                THEN floor((
+                    tp / greatest(all_positives, 5e-324)
+                    + fp / greatest(all_negatives, 5e-324)
+                    + (highest_score / 2 - score_min / 2) / greatest(highest_score / 2 - lowest_score / 2, 5e-324)
+                ) / 3 * (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) - 3) + 1e-9)
+        END AS step,
         (
             (
                 NOT (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) IS NOT NULL)
@@ -7894,19 +7928,17 @@ liftsql_stepped AS (
             )
             OR score_min IN (best_cutoff, lowest_score)
             OR isinf(score_min)
-        ) AS is_kept,
-        CASE
-            WHEN isfinite(score_min) AND (
-                bucket <> next_bucket
-                OR floor(rows_through * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows) > floor((rows_through - row_count) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) / all_rows)
-                AND sum(row_count) OVER (PARTITION BY segment_1, bucket) * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) > 4 * all_rows
-            )
-                THEN floor((
-                    coalesce(tp / nullif(all_positives, 0), 0)
-                    + coalesce(fp / nullif(all_negatives, 0), 0)
-                    + coalesce((highest_score / 2 - score_min / 2) / nullif(highest_score / 2 - lowest_score / 2, 0), 0)
-                ) / 3 * (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) - 3) + 1e-9)
-        END AS step
+            OR all_rows <= 10 * TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE)
+            AND floor((
+                tp / greatest(all_positives, 5e-324)
+                + fp / greatest(all_negatives, 5e-324)
+                + (highest_score / 2 - score_min / 2) / greatest(highest_score / 2 - lowest_score / 2, 5e-324)
+            ) / 3 * (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) - 3) + 1e-9) > floor((
+                (tp - positives) / greatest(all_positives, 5e-324)
+                + (fp - negatives) / greatest(all_negatives, 5e-324)
+                + (highest_score / 2 - least(score_above, highest_score) / 2) / greatest(highest_score / 2 - lowest_score / 2, 5e-324)
+            ) / 3 * (TRY_CAST(CAST(points AS VARCHAR) AS DOUBLE) - 3) + 1e-9)
+        ) AS is_kept
     FROM liftsql_optimum
 ),
 liftsql_answer AS (
@@ -9196,8 +9228,8 @@ liftsql_fine_2 AS MATERIALIZED (
     SELECT
         scored.model_id, scored.segment_1,
         span_bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
+        score AS score_min,
+        score AS score_max,
         sum(outcome * weight_value) AS positives,
         sum(weight_value - outcome * weight_value) AS negatives,
         min(actual_value) AS lowest_label,

@@ -51,8 +51,13 @@ SELECT
     {{ leading(q.answer_keys) }}
     {{ total(q.w, 'old_worth') }} AS old_profit,
     {{ total(q.w, 'new_worth') }} AS new_profit,
+    {% if q.intervals.on %}
     {{ policy.moments(q, 'edge') }}
     {{ policy.weight_moments(q) }}
+    {% else %}
+    {{ total(q.w, 'edge') }} AS edge_1_1,
+    {{ total(q.w) }} AS all_weight
+    {% endif %}
 FROM (
     SELECT
         *,

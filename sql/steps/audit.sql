@@ -15,36 +15,29 @@ coalesce({{ any_of(
 ) }}, TRUE)
 {%- endmacro %}
 
-{# One row: whether the survey misled, whether to audit, and which models give every row the same score. #}
+{# One row per model: whether the survey misled, whether to audit, and whether every row has the same score. #}
 {% macro first_look(q) -%}
+{% set usable = '%s' if q.is_plain else 'CASE WHEN bucket IS NOT NULL THEN %s END' %}
 SELECT
-    bool_or(is_misled) AS is_misled,
-    sum(span_count) AS span_count,
-    min(span_count) AS fewest_spans,
-    max(largest_share) AS largest_share,
-    bool_or(has_unusable) AS has_unusable,
-    bool_or(in_doubt) IS NOT FALSE AS in_doubt,
-    list({{ 'model_id' if q.model_keys else 1 }}) FILTER (WHERE is_constant) AS constant_models
-FROM (
-    SELECT
-        {{ leading(q.model_keys) }}
-        count(*) AS span_count,
-        max(row_count) / sum(row_count) AS largest_share,
-        count(*) > count(bucket) AS has_unusable,
-        {% if q.is_plain %}
-        has_unusable OR isfinite(list_sum([UNPACK(sum(COLUMNS(* EXCLUDE ({{ leading(q.keys) }} bucket))))])) IS NOT TRUE
-        {% if q.is_range_exact %}
-        OR bool_or(score_min < {{ pick('model_id', q.bounds('low')) }} OR score_max > {{ pick('model_id', q.bounds('high')) }})
-        {% endif %}
-        AS is_misled,
-        {% else %}
-        FALSE AS is_misled,
-        {% endif %}
-        {{ in_doubt(q) }} AS in_doubt,
-        min(score_min) FILTER (WHERE bucket IS NOT NULL) = max(score_max) FILTER (WHERE bucket IS NOT NULL) AS is_constant
-    FROM liftsql_coarse
-    {{ group_by(q.model_keys) }}
-) AS each_model
+    {{ 'model_id' if q.model_keys else '1 AS model_id' }},
+    count(*) AS span_count,
+    max(row_count) / sum(row_count) AS largest_share,
+    count(*) > count(bucket) AS has_unusable,
+    min({{ usable % 'score_min' }}) AS lowest,
+    max({{ usable % 'score_max' }}) AS highest,
+    {% if q.is_plain %}
+    has_unusable OR isfinite(list_sum([UNPACK(sum(COLUMNS(* EXCLUDE ({{ leading(q.keys) }} bucket))))])) IS NOT TRUE
+    {% if q.is_range_exact %}
+    OR lowest < {{ pick('model_id', q.bounds('low')) }} OR highest > {{ pick('model_id', q.bounds('high')) }}
+    {% endif %}
+    AS is_misled,
+    {% else %}
+    FALSE AS is_misled,
+    {% endif %}
+    {{ in_doubt(q) }} AS in_doubt,
+    lowest = highest AS is_constant
+FROM liftsql_coarse
+{{ group_by(q.model_keys) }}
 {%- endmacro %}
 
 {% macro refuse(q, input, test, fault) -%}

@@ -99,9 +99,10 @@ SELECT
 FROM {{ head(q, 2048) }} AS head
 {%- endmacro %}
 
+{# One row. #}
 {% macro segments(q) -%}
-SELECT approx_count_distinct({{ 'struct' if q.on_spark else 'hash' }}({{ q.segments | join(', ') }})) AS segments
-FROM liftsql_checked
+SELECT count(*) AS segments, max(row_count) AS most_rows
+FROM (SELECT count(*) AS row_count FROM liftsql_checked {{ group_by(q.segments) }}) AS counted
 {%- endmacro %}
 
 {# One row: whether the first rows repeat their scores so often that grouping them beats sorting them. #}

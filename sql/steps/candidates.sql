@@ -85,6 +85,7 @@ liftsql_running AS (
         {% endif %}
         {% if 'ends' in needs %}
         lead(bucket) OVER downward AS next_bucket,
+        lag(score_min) OVER downward AS score_above,
         count_if(row_count > 0) OVER whole AS span_count,
         min(score_min) OVER whole AS lowest_score,
         max(nullif(score_max, {{ infinity }})) OVER whole AS highest_score,

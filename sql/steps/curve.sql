@@ -1,11 +1,11 @@
 {#
-The points of a curve. Which ones are kept depends on the rows alone, not on which spans happen to be open:
-a point is eligible if it ends a bucket or, in a crowded bucket, passes a quantile of the rows. The grid of
-buckets is fitted to the exact range of the scores, so it too is the same for any order of the rows.
+The points of a curve: one for each equal step of progress. Which one depends on the rows alone, not on which spans
+happen to be open. A short segment is seen whole, and keeps the first of each step. A longer one keeps the last that
+ends a bucket or, in a crowded bucket, passes a quantile of the rows. The grid of buckets is fitted to the exact range
+of the scores, so it too is the same for any order of the rows.
 #}
 {% import 'steps/optimum.sql' as optimum %}
 {% from 'steps/candidates.sql' import overflows, priced, threshold_columns %}
-{% from 'steps/numbers.sql' import ratio %}
 {% from 'steps/rates.sql' import rate_columns %}
 
 {# The whole curve needs no buckets: every score is a span. #}
@@ -14,8 +14,11 @@ buckets is fitted to the exact range of the scores, so it too is the same for an
 {%- endmacro %}
 
 {% macro is_whole(q) -%}
-{% set has_enough = q.points.value and q.fewest_spans >= q.points.value %}
-{{ any_of(negate(q.points.given), not has_enough and 'span_count < %s' % q.points) or '' }}
+{{ any_of(negate(q.points.given), not q.has_enough_spans and 'span_count < %s' % q.points) or '' }}
+{%- endmacro %}
+
+{% macro is_short(q) -%}
+{{ 'all_rows <= %d * %s' % (short_curve_rows_per_point, q.points) if q.points.given and not q.has_enough_spans }}
 {%- endmacro %}
 
 {# A bucket is crowded past 4 / points of the rows. Python may know that none comes near that. #}
@@ -27,31 +30,38 @@ AND sum(row_count) OVER ({{ partition(q.payoff_keys + ['bucket']) }}) * {{ q.poi
 {%- endmacro %}
 
 {# How far along a candidate is, from 0 to 1, on every axis that a chart may use. #}
-{% macro progress() -%}
+{% macro progress(tp='tp', fp='fp', score='score_min') -%}
 (
-    coalesce({{ ratio('tp', 'all_positives') }}, 0)
-    + coalesce({{ ratio('fp', 'all_negatives') }}, 0)
-    + coalesce({{ ratio('highest_score / 2 - score_min / 2', 'highest_score / 2 - lowest_score / 2') }}, 0)
+    {{ tp }} / greatest(all_positives, 5e-324)
+    + {{ fp }} / greatest(all_negatives, 5e-324)
+    + (highest_score / 2 - {{ score }} / 2) / greatest(highest_score / 2 - lowest_score / 2, 5e-324)
 ) / 3
 {%- endmacro %}
 
+{% macro step(q) -%}
+floor({{ progress(*varargs) }} * ({{ q.points }} - 3) + 1e-9)
+{%- endmacro %}
+
 {% macro examine(q, spans) -%}
-{% set also = any_of(is_whole(q), passes_quantile(q)) %}
+{% set also = any_of(is_whole(q), is_short(q), passes_quantile(q)) %}
 {{ optimum.examine(q, spans, also, ['ends'] if also else []) }}
 {%- endmacro %}
 
 {% macro answer(q, spans, with_rates) -%}
 {{ optimum.optimum(q, spans, ['nobody', 'matrix'] + ['ends'] * (1 if q.points.given else 0)) }},
 {% if q.points.given %}
--- One point is kept for each equal step of progress.
+{% set is_short = q.has_only_short_curves or is_short(q) %}
+{% set starts_step = '%s > %s' % (step(q), step(q, '(tp - positives)', '(fp - negatives)', 'least(score_above, highest_score)')) %}
 liftsql_stepped AS (
     SELECT
         *,
-        {{ any_of(is_whole(q), 'score_min IN (best_cutoff, lowest_score)', 'isinf(score_min)') }} AS is_kept,
+        {% if not q.has_only_short_curves %}
         CASE
-            WHEN isfinite(score_min) AND {{ any_of('bucket <> next_bucket', passes_quantile(q)) }}
-                THEN floor({{ progress() }} * ({{ q.points }} - 3) + 1e-9)
-        END AS step
+            WHEN {{ all_of('isfinite(score_min)', not is_short or negate(is_short), any_of('bucket <> next_bucket', passes_quantile(q))) }}
+                THEN {{ step(q) }}
+        END AS step,
+        {% endif %}
+        {{ any_of(is_whole(q), 'score_min IN (best_cutoff, lowest_score)', 'isinf(score_min)', all_of(is_short, starts_step)) }} AS is_kept
     FROM liftsql_optimum
 ),
 {% endif %}
@@ -62,7 +72,10 @@ liftsql_answer AS (
         {{ rate_columns('score_min') if with_rates }}
         score_min = best_cutoff AS is_best,
         CASE {{ overflows('slack') }} END AS problem
-    {% if q.points.given %}
+    {% if q.has_only_short_curves %}
+    FROM liftsql_stepped
+    WHERE is_kept
+    {% elif q.points.given %}
     FROM liftsql_stepped
     WHERE is_kept OR step IS NOT NULL
     QUALIFY is_kept OR step < {{ q.points }} - 3 AND score_min = min(score_min) OVER ({{ partition(q.payoff_keys + ['step']) }})

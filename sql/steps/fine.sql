@@ -110,7 +110,7 @@ WHERE {{ all_of(is_ranked(q, is_usable), not known or known.rows_in_reach > know
 {# One row per piece of each opened span. `matched` is one of the two above. #}
 {% macro fine(q, function, matched, parts, are_cells=false) -%}
 SELECT{{ dialect.broadcast(q, 'opened') }}
-    {{ sums(q, function, 'span_bucket') }}
+    {{ sums(q, function, 'span_bucket', not parts) }}
 {{ matched }}
 {% if parts and are_cells %}
 GROUP BY {{ leading(q.keys, 'scored') }} span_bucket, {{ rows.even_cell(q, parts) }}
@@ -140,7 +140,7 @@ WITH liftsql_extent AS MATERIALIZED (
 
 {% macro fine_in_reach(q, function, extent, parts) -%}
 SELECT
-    {{ sums(q, function, 'scored.bucket') }}
+    {{ sums(q, function, 'scored.bucket', not parts) }}
 FROM liftsql_rows AS scored
 WHERE {{ is_ranked(q) }} AND {{ in_reach(q, extent) }}
 GROUP BY bucket, {{ piece(q, parts and parts * extent.span_count, extent.lowest_opened | literal(q), extent.highest_opened | literal(q)) }}

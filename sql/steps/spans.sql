@@ -7,11 +7,11 @@ names those that it must see inside, and a second scan replaces them by finer on
 {# The sums that two scans of the same rows must agree on, besides the count. #}
 {% set compared = {'threshold': ['positives', 'negatives'], 'lift': ['total_weight', 'total_actual']} %}
 
-{% macro sums(q, function, bucket) -%}
+{% macro sums(q, function, bucket, by_score=false) -%}
 {{ leading(q.keys, 'scored') }}
 {{ bucket }} AS bucket,
-min(score) AS score_min,
-max(score) AS score_max,
+{{ 'score' if by_score else 'min(score)' }} AS score_min,
+{{ 'score' if by_score else 'max(score)' }} AS score_max,
 {{ function.measures(q) }}
 CAST(count(*) AS DOUBLE) AS row_count
 {%- endmacro %}
@@ -19,7 +19,7 @@ CAST(count(*) AS DOUBLE) AS row_count
 {# One row per bucket, or with `by_score` per score. The rows that cannot be used gather under a NULL bucket. #}
 {% macro coarse(q, function, by_score=false, relation='liftsql_rows') -%}
 SELECT
-    {{ sums(q, function, 'scored.bucket') }}
+    {{ sums(q, function, 'scored.bucket', by_score) }}
 FROM {{ relation }} AS scored
 {% if q.holdout.given %}
 WHERE NOT is_holdout OR bucket IS NULL

@@ -75,6 +75,8 @@ class Function:
 
 
 MAX_THRESHOLDS = 10_000
+# Up to this many rows for each point asked for, a curve chooses among all of a segment's candidates.
+SHORT_CURVE_ROWS_PER_POINT = 10
 # How CSV files spell a missing number or label.
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "\\N")
 CELLS = ("tp", "fp", "fn", "tn")

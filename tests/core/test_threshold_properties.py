@@ -91,7 +91,13 @@ def test_functions_of_the_scores_alone(road, function, seed):
 
 @pytest.mark.parametrize(
     ("function", "points", "shape"),
-    [("profit_curve", 3, "clustered"), ("profit_curve", 25, "rare"), ("roc_curve", 40, "uniform")],
+    [
+        ("profit_curve", 3, "clustered"),
+        ("profit_curve", 25, "rare"),
+        ("roc_curve", 40, "uniform"),
+        ("profit_curve", 60, "rare"),
+        ("roc_curve", 150, "outliers"),
+    ],
 )
 def test_a_short_curve_is_exact_and_always_the_same(take_road, function, points, shape):
     data = scored_table(6, 600, shape)
@@ -108,10 +114,21 @@ def test_a_short_curve_is_exact_and_always_the_same(take_road, function, points,
         assert_rows(call(take_road(road), function, shuffled(data), points=points, **arguments), curve, road)
 
 
+@pytest.mark.parametrize("points", [3, 4, 20])
+def test_a_segment_keeps_the_points_that_it_has_alone_beside_a_longer_one(road, points):
+    data = scored_table(9, 600)
+    data = data.append_column("part", pa.array(["short"] * 10 * points + ["long"] * (600 - 10 * points)))
+    arguments = COLUMNS | {"weight": "weight", "points": points}
+    alone = call(road, "profit_curve", data.slice(0, 10 * points), **arguments, segment="part")
+    assert 2 <= len(alone) <= points
+    assert_rows(call(road, "profit_curve", data, **arguments, segment="part")[-len(alone) :], alone)
+
+
+@pytest.mark.parametrize("rows", [900, 3000])
 @pytest.mark.parametrize("shape", ["uniform", "rare", "narrow", "outliers"])
 @pytest.mark.parametrize("road", ["small", "sql"], indirect=True)
-def test_a_short_curve_has_no_wide_gap(road, shape):
-    curve = call(road, "profit_curve", scored_table(7, 3000, shape), points=100, **COLUMNS)
+def test_a_short_curve_has_no_wide_gap(road, shape, rows):
+    curve = call(road, "profit_curve", scored_table(7, rows, shape), points=100, **COLUMNS)
     shares = column(curve, "share_flagged")
     assert max(after - before for before, after in pairwise(shares)) < 0.1
 

@@ -148,7 +148,8 @@ class Query:
     is_tied: bool = False
     merges_spans: bool = False
     sorts_pieces: bool = False
-    fewest_spans: int = 0  # among the rankings' first spans
+    has_only_short_curves: bool = False
+    has_enough_spans: bool = False  # every curve is long, and has a first span for each of its points
     largest_share: float = 1  # of a ranking's rows in one bucket
     shares_runs: bool = True  # some run of equal scores lies in several bins
     has_audit: bool = True

@@ -20,7 +20,7 @@ from liftsql.render.templates import finished, steps_of, template
 from liftsql.run import notices
 from liftsql.run.arguments import Arguments, checked, column_references
 from liftsql.run.binding import bind
-from liftsql.run.connections import Database, connection
+from liftsql.run.connections import Database, connection, is_owned
 from liftsql.run.engine import Engine
 from liftsql.run.failures import translated
 from liftsql.run.plan import Plan
@@ -37,7 +37,10 @@ def compute(name: str, /, source: object, con: Database | None = None, **given: 
     """The result of the function `name`."""
     with _bound(name, source, con, given) as (query, engine, said):
         plan = Plan(query, engine)
-        result = engine.result(plan.prepare(), is_large=query.function.returns_source_rows)
+        is_large = query.function.returns_source_rows
+        # A column of problems is one more to sort, but an error would abort the user's transaction.
+        statement = plan.prepare(raises_problems=is_large and is_owned(engine.con))
+        result = engine.result(statement, is_large=is_large)
         said += plan.notices + notices.about_result(query, result)
         return stamp_sources(result, engine.source.files)
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any, Literal
 
+from liftsql.catalog import SHORT_CURVE_ROWS_PER_POINT
 from liftsql.render.query import Query
 from liftsql.render.templates import template
 from liftsql.run import tuning
@@ -14,21 +15,24 @@ from liftsql.run.runner import Runner
 type Road = Literal["by bucket", "by score", "by sort", "by the function's own buckets"]
 
 
-def make_coarse_spans(run: Runner) -> tuple[Road, dict[str, Any]]:
-    """Keep the table liftsql_coarse. Returns the road taken, and the step `first_look` at its spans.
+type Looks = list[dict[str, Any]]
+
+
+def make_coarse_spans(run: Runner) -> tuple[Road, Looks]:
+    """Keep the table liftsql_coarse. Returns the road taken, and the step `first_look` at each model's spans.
 
     The first try takes two short cuts that hold only if no row is skipped: it believes the columns' statistics,
     and reads each model without the others.
     """
     query = run.query
-    road, look = _try(run, is_hopeful=True)
-    if look["is_misled"] or (run.scans_models_apart and look["has_unusable"]):
+    road, looks = _try(run, is_hopeful=True)
+    if any(look["is_misled"] or (run.scans_models_apart and look["has_unusable"]) for look in looks):
         run.query = query
-        road, look = _try(run, is_hopeful=False)
-    return road, look
+        return _try(run, is_hopeful=False)
+    return road, looks
 
 
-def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, dict[str, Any]]:
+def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, Looks]:
     survey = {}
     if run.query.grid or run.query.may_be_plain:
         survey = run.scan_row(template("steps/bounds").survey(run.query, is_hopeful), "checked")
@@ -41,8 +45,8 @@ def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, dict[str, Any]]:
         run.scan("liftsql_prelude", run.steps.prelude(run.query), reads="checked")
     road = _pick_road(run, row_count)
     # Cells also pick a curve's points, and lead single rows to their bins.
-    needs_cells = road == "by bucket" or run.query.grid == "exact" or run.query.function.returns_source_rows
-    if not needs_cells:
+    leads_rows = run.query.function.returns_source_rows and row_count * _edges(run.query) > tuning.ROW_BIN_PAIRS
+    if not (road == "by bucket" or run.query.grid == "exact" or leads_rows):
         run.learn(grid="")
     if run.query.grid:
         _fit_grid(run, survey, road)
@@ -57,7 +61,7 @@ def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, dict[str, Any]]:
         run.scan_apart("liftsql_coarse", coarse)
     else:
         run.scan("liftsql_coarse", coarse(run.query))
-    return road, run.row(template("steps/audit").first_look(run.local))
+    return road, run.rows(template("steps/audit").first_look(run.local))
 
 
 def _pick_road(run: Runner, row_count: int) -> Road:
@@ -65,13 +69,19 @@ def _pick_road(run: Runner, row_count: int) -> Road:
     is_curve = query.function.takes("points")
     if not query.grid:
         return "by score" if is_curve else "by the function's own buckets"
-    if row_count * len(query.scores) <= tuning.SMALL_ROWS:
-        return "by score"
-    segments = run.scan_row(template("steps/bounds").segments(query), "checked")["segments"] if query.segments else 1
-    rows_each = row_count / max(segments, 1)
+    is_small = row_count * len(query.scores) <= tuning.SMALL_ROWS
+    sizes = {"segments": 1, "most_rows": row_count}
+    if query.segments and not is_small:
+        sizes = run.scan_row(template("steps/bounds").segments(query), "checked")
+    rows_each = row_count / max(sizes["segments"], 1)
     if is_curve:
+        short = SHORT_CURVE_ROWS_PER_POINT * int(query.options["points"].sql)
+        if (sizes["most_rows"] or 0) <= short:
+            run.learn(has_only_short_curves=True, grid="")
         # A curve's grid is fixed, since it decides which points are kept.
-        return "by score" if rows_each < 4 * int(query.options["points"].sql) else "by bucket"
+        return "by score" if is_small or rows_each <= short else "by bucket"
+    if is_small:
+        return "by score"
     edges = _edges(query)
     run.learn(bits=tuning.bucket_bits(rows_each, edges))
     may_sort = hasattr(run.steps, "sorted_rows") and not query.on_spark

@@ -53,9 +53,13 @@ def owned(con: DuckDBPyConnection) -> DuckDBPyConnection:
     return con
 
 
+def is_owned(con: DuckDBPyConnection) -> bool:
+    return con in _ours
+
+
 def read_directly(con: DuckDBPyConnection) -> None:
     """Fetching ahead on other threads pays for remote files. It makes a scan of local ones a third slower."""
-    if con in _ours:
+    if is_owned(con):
         con.execute("SET SESSION disable_parquet_prefetching = true")
 
 

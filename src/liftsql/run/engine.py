@@ -13,6 +13,7 @@ from liftsql.errors import LiftsqlError
 from liftsql.quoting import Dialect, sql
 from liftsql.render.query import ColumnKind, verbatim
 from liftsql.render.templates import finished, template
+from liftsql.run.connections import is_owned
 from liftsql.run.failures import translated
 from liftsql.sources import Source
 
@@ -91,7 +92,8 @@ class Engine:
     def close(self) -> None:
         # In an aborted transaction the drops fail, but then its rollback removes the tables.
         with suppress(duckdb.Error):
-            if self._tables:
+            # Our own connection is about to close, and takes them along.
+            if self._tables and not is_owned(self.con):
                 self.con.execute("".join(f"DROP TABLE IF EXISTS temp.{name};" for name in self._tables))
 
 

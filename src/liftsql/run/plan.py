@@ -1,11 +1,9 @@
 """A function's steps in order: coarse spans, the audit, opening, one more look, and the answer."""
 
-from typing import Any
-
 from liftsql.render.query import Query
 from liftsql.render.templates import finished, template
 from liftsql.run import notices, tuning
-from liftsql.run.coarse import make_coarse_spans
+from liftsql.run.coarse import Looks, make_coarse_spans
 from liftsql.run.engine import Engine
 from liftsql.run.runner import Runner
 from liftsql.run.splitting import Splitter
@@ -19,26 +17,29 @@ class Plan(Runner):
         self.notices: list[str] = []
 
     def prepare(self, *, raises_problems: bool = False) -> str:
-        road, look = make_coarse_spans(self)
-        spans = self._audit(look)
+        road, looks = make_coarse_spans(self)
+        spans = self._audit(looks)
         if road == "by bucket":
-            if self.query.is_clean and not self.query.segments:
-                self.learn(fewest_spans=look["fewest_spans"], largest_share=look["largest_share"])
-            spans = self._open(spans, look["span_count"])
+            if self.query.function.takes("points") and self.query.is_clean and not self.query.segments:
+                self.learn(
+                    has_enough_spans=all(look["span_count"] >= int(self.query["points"].sql) for look in looks),
+                    largest_share=max(look["largest_share"] for look in looks),
+                )
+            spans = self._open(spans, sum(look["span_count"] for look in looks))
         if hasattr(self.steps, "wanted"):
             self._look_again(spans)
         return self._last_statement(spans, raises_problems)
 
-    def _audit(self, look: dict[str, Any]) -> str:
+    def _audit(self, looks: Looks) -> str:
         """Refuse bad rows and count the skipped ones. Returns the spans of the others."""
         audit = template("steps/audit")
         skipped = 0
-        if look["in_doubt"]:
+        if not looks or any(look["in_doubt"] for look in looks):
             self.scan("liftsql_audit", audit.audit(self.query), reads="checked")
             verdict = self.row(audit.verdict(self.local))
             skipped = verdict["rows_skipped"]
             self.notices += notices.skipped_rows(self.query, verdict)
-        self.notices += notices.constant_scores(self.query, look["constant_models"] or [])
+        self.notices += notices.constant_scores(self.query, [look["model_id"] for look in looks if look["is_constant"]])
         self.learn(is_clean=not skipped, has_audit=bool(skipped or self.query["holdout"].given))
         if not skipped:
             return "liftsql_coarse"

@@ -30,9 +30,12 @@ class Runner:
         """Store the result of a step on kept tables, and return how many rows it has."""
         return self.engine.keep(name, finished(step))
 
+    def rows(self, step: str) -> list[dict[str, Any]]:
+        return self.engine.rows(finished(step))
+
     def row(self, step: str) -> dict[str, Any]:
         """The one row of a step on kept tables, unless it holds a reason to refuse the call."""
-        row = self.engine.rows(finished(step))[0]
+        row = self.rows(step)[0]
         if row.get("problem"):
             raise LiftsqlError(row["problem"])
         return row

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from liftsql.render.query import Query
-from liftsql.render.templates import finished, template
+from liftsql.render.templates import template
 from liftsql.run import tuning
 from liftsql.run.runner import Runner
 
@@ -21,7 +21,7 @@ class Splitter:
     def split(self, spans: str) -> tuple[int, bool]:
         """Make liftsql_spans of `spans` and liftsql_opened. Returns its size, and whether the split was by score."""
         run, opened = self._run, "liftsql_opened"
-        extents = run.engine.rows(finished(self._fine.reach(opened, spans, ["model_id"] * run.scans_models_apart)))
+        extents = run.rows(self._fine.reach(opened, spans, ["model_id"] * run.scans_models_apart))
         extent = max(extents, key=lambda each: each["rows_opened"])
         parts = tuning.parts_for(extent["span_count"], extent["rows_opened"], extent["all_rows"], self._round)
         if run.query.sorts_pieces and extent["rows_opened"] <= tuning.SORTED_PIECES_ROWS:
@@ -74,7 +74,7 @@ class Splitter:
         if self._has_copy:
             run.scan("liftsql_fine", step, query=replace(run.query, snapshot="liftsql_near"))
             # A round may open a span that the copy lacks.
-            self._has_copy = not run.engine.rows(finished(self._add_up(opened)))[0]["problem"]
+            self._has_copy = not run.rows(self._add_up(opened))[0]["problem"]
         if not self._has_copy:
             run.scan("liftsql_fine", step, *["liftsql_opened"] * (opened == "liftsql_opened"))
             run.row(self._add_up(opened))

@@ -35,6 +35,9 @@ MAX_ROUNDS = 8
 # With fewer rows than this in a bin, most spans would be opened, and one sort is quicker.
 SORT_ROAD_ROWS_PER_BIN = 2_000
 
+# Up to this many rows times bins, a row finds its bin by trying each.
+ROW_BIN_PAIRS = 250_000
+
 # The most rows that one step may bring back from Spark. Past it the call is refused.
 SPARK_MAX_ROWS = 2_000_000
 
