@@ -4183,11 +4183,11 @@ liftsql_rows AS NOT MATERIALIZED (
             WHEN is_usable
                 THEN CASE
                     WHEN len(coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)])) = 1
-                        THEN CAST(score >= CASE
+                        THEN TRY_CAST(CAST(score >= CASE
                             WHEN predicted_1_is_float
                                 THEN coalesce(CAST(TRY_CAST((coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]))[1] AS FLOAT) AS DOUBLE), (coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]))[1])
                             ELSE (coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]))[1]
-                        END AS INTEGER)
+                        END AS INTEGER) AS UTINYINT)
                     ELSE cell
                 END
         END AS bucket
@@ -4217,11 +4217,11 @@ liftsql_tried AS MATERIALIZED (
             actual_value AS outcome,
             CASE
                 WHEN len(coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)])) = 1
-                    THEN CAST(score >= CASE
+                    THEN TRY_CAST(CAST(score >= CASE
                         WHEN predicted_1_is_float
                             THEN coalesce(CAST(TRY_CAST((coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]))[1] AS FLOAT) AS DOUBLE), (coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]))[1])
                         ELSE (coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]))[1]
-                    END AS INTEGER)
+                    END AS INTEGER) AS UTINYINT)
                 ELSE cell
             END + 1e308 * (1e308 * (
                 abs(tp_1_value - usual_tp) +
@@ -8427,8 +8427,8 @@ liftsql_prelude AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         SELECT
             segment_1,
-            min(predicted_1_score) AS first_predicted_1_score,
-            max(predicted_1_score) AS last_predicted_1_score
+            min(predicted_1_score) / 2 AS origin_of_predicted_1_score,
+            coalesce(nullif(max(predicted_1_score) / 2 - min(predicted_1_score) / 2, 0), 1) AS width_of_predicted_1_score
         FROM liftsql_checked
         WHERE is_usable
         GROUP BY segment_1
@@ -8437,8 +8437,8 @@ liftsql_prelude AS MATERIALIZED (
 liftsql_prepared AS NOT MATERIALIZED (
     SELECT
         each_row.*,
-        first_predicted_1_score / 2 AS origin_1,
-        coalesce(nullif(last_predicted_1_score / 2 - first_predicted_1_score / 2, 0), 1) AS width_1
+        origin_of_predicted_1_score AS origin_1,
+        width_of_predicted_1_score AS width_1
     FROM liftsql_checked AS each_row
     LEFT JOIN liftsql_prelude AS prelude ON each_row.segment_1 IS NOT DISTINCT FROM prelude.segment_1
 ),

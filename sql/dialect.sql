@@ -34,6 +34,11 @@ TRY_CAST({{ "regexp_replace(%s, '([0-9.])[dDfF]', '$1?')" % spelled if q.on_spar
 {{ whole(q, value if q.on_spark else value ~ ' + 0.5e0') }}
 {%- endmacro %}
 
+{# A bucket below 250. DuckDB groups by one byte without hashing. #}
+{% macro byte(q, value) -%}
+TRY_CAST({{ value }} AS {{ 'INTEGER' if q.on_spark else 'UTINYINT' }})
+{%- endmacro %}
+
 {# One row for each whole number between `ends`. #}
 {% macro each_between(q, ends) -%}
 {{ 'explode(sequence' if q.on_spark else 'unnest(generate_series' }}({{ ends }}))

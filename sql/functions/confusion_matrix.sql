@@ -1,4 +1,5 @@
 {# A few thresholds are themselves the buckets, and one scan does. For many, the spans that hold one are opened. #}
+{% import 'dialect.sql' as dialect %}
 {% import 'steps/candidates.sql' as candidates %}
 {% from 'steps/numbers.sql' import narrowed %}
 {% from 'steps/rates.sql' import rate_columns %}
@@ -19,7 +20,7 @@
 CAST(score >= {{ narrowed(each, pick('model_id', q.score_is_float)) }} AS INTEGER){{ ' +' if not loop.last }}
 {% endfor %}
 {% endset %}
-{{ when(is_short(q), passed | trim, 'cell' if q.grid else '0e0') }}
+{{ when(is_short(q), dialect.byte(q, passed | trim), 'cell' if q.grid else '0e0') }}
 {%- endmacro %}
 
 {# One row per threshold and model: the threshold as given, and as that model's scores are compared with it. #}

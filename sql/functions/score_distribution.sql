@@ -11,8 +11,8 @@
 SELECT
     {{ leading(q.segments) }}
     {% for score in q.scores %}
-    min({{ score }}) AS first_{{ score }},
-    max({{ score }}) AS last_{{ score }}{{ ',' if not loop.last }}
+    min({{ score }}) / 2 AS origin_of_{{ score }},
+    coalesce(nullif(max({{ score }}) / 2 - min({{ score }}) / 2, 0), 1) AS width_of_{{ score }}{{ ',' if not loop.last }}
     {% endfor %}
 FROM liftsql_checked
 WHERE is_usable
@@ -21,17 +21,16 @@ WHERE is_usable
 
 {% macro extra_columns(q) -%}
 {% for score in q.scores %}
-first_{{ score }} / 2 AS origin_{{ loop.index }},
-coalesce(nullif(last_{{ score }} / 2 - first_{{ score }} / 2, 0), 1) AS width_{{ loop.index }}{{ ',' if not loop.last }}
+origin_of_{{ score }} AS origin_{{ loop.index }},
+width_of_{{ score }} AS width_{{ loop.index }}{{ ',' if not loop.last }}
 {% endfor %}
 {%- endmacro %}
 
 {# Halves cannot overflow. A score within rounding error of a band's start is in that band. #}
 {% macro bucket(q) -%}
 {% set origin, width = pick('model_id', suffixed('origin', q.scores)), pick('model_id', suffixed('width', q.scores)) %}
-{# DuckDB groups by one byte without hashing. #}
-{% set type = 'UTINYINT' if q.bins.value and q.bins.value < 250 and not q.on_spark else 'INTEGER' %}
-TRY_CAST(floor((score / 2 - {{ origin }}) / {{ width }} * {{ q.bins }} + 1e-10) AS {{ type }})
+{% set band = 'floor((score / 2 - %s) / %s * %s + 1e-10)' % (origin, width, q.bins) %}
+{{ dialect.byte(q, band) if q.bins.value and q.bins.value < 250 else 'TRY_CAST(%s AS INTEGER)' % band }}
 {%- endmacro %}
 
 {% macro answer(q, spans) -%}

@@ -111,8 +111,10 @@ liftsql_prepared {{ dialect.inlined(q) }} (
         each_row.*{{ ',' if function.extra_columns is defined }}
         {{ function.extra_columns(q) if function.extra_columns is defined }}
     FROM liftsql_checked AS each_row
-    {% if q.has_prelude %}
+    {% if q.has_prelude and q.segments %}
     LEFT JOIN liftsql_prelude AS prelude ON {{ same(q.segments, 'each_row', 'prelude') }}
+    {% elif q.has_prelude %}
+    CROSS JOIN liftsql_prelude AS prelude
     {% endif %}
 )
 {%- endmacro %}
