@@ -209,7 +209,7 @@ liftsql_tried AS MATERIALIZED (
         sum(weight_value) AS total_weight,
         sum(weight_value * outcome) AS total_actual,
         CAST(NULL AS DOUBLE) AS total_exposure,
-        sum(weight_value * forecast) AS total_predicted,
+        sum(weight_value * score) AS total_predicted,
         CASE WHEN intervals THEN sum(weight_value * weight_value) ELSE 0e0 END AS squared_weight,
         CASE WHEN intervals THEN sum(weight_value * weight_value * outcome) ELSE 0e0 END AS squared_cross,
         CASE WHEN intervals THEN sum(weight_value * weight_value * outcome * outcome) ELSE 0e0 END AS squared_actual,

@@ -3,7 +3,7 @@
 {% from 'steps/numbers.sql' import narrowed %}
 {% from 'steps/spans.sql' import changed %}
 
-{% set sorted_pieces = bins.sorted_pieces %}
+{% set may_sort = true %}
 {% set measures, examine, rounds, order = bins.measures, bins.examine, bins.rounds, dealing.order %}
 {% set may_refuse, ranks_every_row = true, true %}
 

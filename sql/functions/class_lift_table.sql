@@ -6,7 +6,7 @@
 {% from 'steps/result.sql' import guard %}
 
 {% set measures, examine, rounds = lift.measures, bins.examine, bins.rounds %}
-{% set sorted_rows, sorted_pieces = bins.sorted_rows, bins.sorted_pieces %}
+{% set may_sort = true %}
 {% set found, order, may_refuse = uncertainty.found, ['bin'], true %}
 
 {# One row per distinct label. #}

@@ -2,7 +2,7 @@
 {% import 'steps/dealing.sql' as dealing %}
 {% from 'steps/spans.sql' import changed %}
 
-{% set sorted_pieces = bins.sorted_pieces %}
+{% set may_sort = true %}
 {% set measures, examine, rounds, order, may_refuse = bins.measures, bins.examine, bins.rounds, dealing.order, true %}
 
 {# The stretches that hold the rows asked for. The low end is served first, so that no row comes twice. #}

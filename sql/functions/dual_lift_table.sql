@@ -7,7 +7,7 @@
 {% from 'steps/rows.sql' import amount %}
 
 {% set examine, rounds = bins.examine, bins.rounds %}
-{% set sorted_rows, sorted_pieces = bins.sorted_rows, bins.sorted_pieces %}
+{% set may_sort = true %}
 {% set found, order, may_refuse = uncertainty.found, ['bin'], true %}
 
 {#

@@ -3,7 +3,7 @@
 {% import 'steps/uncertainty.sql' as uncertainty %}
 
 {% set measures, examine, rounds = lift.measures, bins.examine, bins.rounds %}
-{% set sorted_rows, sorted_pieces = bins.sorted_rows, bins.sorted_pieces %}
+{% set may_sort = true %}
 {% set found, order, may_refuse, tries_shortcut = uncertainty.found, ['bin'], true, true %}
 
 {% macro wanted(q, spans) -%}

@@ -113,10 +113,12 @@ an edge has its own. This beats spans when bins are so many that most would be o
     FROM (
         SELECT *, {{ end_bins(q) }}
         FROM (
-            SELECT ranked.*, all_size, {{ run_end('run', size, 'all_size') }} AS run_end, {{ layout(q) }}
+            SELECT ranked.*, sized.*{{ ' EXCLUDE (%s)' % keys | join(', ') if keys }}, {{ run_end('run', size, 'all_size') }} AS run_end
             FROM (SELECT *, {{ run_ends('run', keys, 'score ASC', size) }} FROM liftsql_rows) AS ranked
             INNER JOIN (
-                SELECT {{ leading(keys) }} {{ total(size) }} AS all_size FROM liftsql_rows {{ group_by(keys) }}
+                SELECT {{ leading(keys) }} {{ total(size) }} AS all_size, {{ layout(q) }}
+                FROM liftsql_rows
+                {{ group_by(keys) }}
             ) AS sized ON {{ same(keys, 'ranked', 'sized') }}
         ) AS laid_out
     ) AS placed

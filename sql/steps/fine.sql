@@ -1,6 +1,7 @@
 {# Fine spans: another scan of the opened spans' rows, score by score or in `parts` of equal width. #}
 {% import 'dialect.sql' as dialect %}
 {% import 'steps/rows.sql' as rows %}
+{% from 'steps/bins.sql' import sorted_pieces %}
 {% from 'steps/spans.sql' import sums %}
 
 {#
@@ -122,7 +123,7 @@ GROUP BY {{ leading(q.keys, 'scored') }} span_bucket, {{ 'span_low, ' if parts }
 {% macro fine_by_sort(q, function, matched) -%}
 SELECT
     {{ sums(q, function, 'span_bucket') }}
-{{ function.sorted_pieces(q, matched) }}
+{{ sorted_pieces(q, matched) }}
 GROUP BY {{ leading(q.keys, 'scored') }} span_bucket, span_id, first_bin, last_bin
 {%- endmacro %}
 

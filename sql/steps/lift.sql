@@ -3,9 +3,10 @@
 {% import 'steps/uncertainty.sql' as uncertainty %}
 {% from 'steps/numbers.sql' import ratio, total %}
 
-{% macro measures(q, forecast='forecast') -%}
+{# Without exposure the forecast is the score, and a sort need not carry both. #}
+{% macro measures(q, forecast=none) -%}
 {{ bins.measures(q) }}
-{{ total(q.w, forecast) }} AS total_predicted,
+{{ total(q.w, forecast or ('forecast' if q.e else 'score')) }} AS total_predicted,
 {{ uncertainty.measures(q) }}
 {%- endmacro %}
 

@@ -31,6 +31,8 @@ class BinsPlan(Plan):
 class _EveryEdge:
     """A lift function's steps, examining the edges of several numbers of bins."""
 
+    may_sort = False  # a sort's spans suit only one number of bins
+
     def __init__(self, steps: Any, bin_counts: Sequence[int]) -> None:
         self._steps = steps
         self._bin_counts = bin_counts
@@ -40,8 +42,6 @@ class _EveryEdge:
         return str(template("report/edges").examine(queries, self._steps, spans))
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("sorted_rows", "sorted_pieces"):  # their spans suit only one number of bins
-            raise AttributeError(name)
         return getattr(self._steps, name)
 
 

@@ -52,7 +52,7 @@ def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, Looks]:
         _fit_grid(run, survey, road)
 
     def coarse(query: Query, model_id: int = 0) -> str:
-        relation = run.steps.sorted_rows(query) if road == "by sort" else "liftsql_rows"
+        relation = template("steps/bins").sorted_rows(query) if road == "by sort" else "liftsql_rows"
         return str(template("steps/spans").coarse(query, run.steps, road == "by score", relation))
 
     is_large = row_count > tuning.SHARED_SCAN_ROWS
@@ -84,7 +84,8 @@ def _pick_road(run: Runner, row_count: int) -> Road:
         return "by score"
     edges = _edges(query)
     run.learn(bits=tuning.bucket_bits(rows_each, edges))
-    may_sort = hasattr(run.steps, "sorted_rows") and not query.on_spark
+    # Single rows find their bins by cell, which a sort does not give.
+    may_sort = run.may_sort and not query.function.returns_source_rows
     return "by sort" if may_sort and rows_each < edges * tuning.SORT_ROAD_ROWS_PER_BIN else "by bucket"
 
 

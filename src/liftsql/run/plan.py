@@ -48,7 +48,7 @@ class Plan(Runner):
 
     def _open(self, spans: str, span_count: int) -> str:
         """Split the spans that the answer must see inside, until none is left. Returns the new spans."""
-        self.learn(sorts_pieces=hasattr(self.steps, "sorted_pieces") and not self.query.on_spark)
+        self.learn(sorts_pieces=self.may_sort)
         splitter, is_final = Splitter(self), False
         while not is_final:
             self.learn(merges_spans=span_count * max(len(self.query.payoffs), 1) > tuning.MERGE_SPANS)

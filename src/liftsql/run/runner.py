@@ -23,6 +23,11 @@ class Runner:
         """The query as the steps on spans need it: those always run on DuckDB."""
         return replace(self.query, dialect="duckdb") if self.query.on_spark else self.query
 
+    @property
+    def may_sort(self) -> bool:
+        """Whether rows may be sorted and cut at the bins' edges, where that is quicker than splitting spans."""
+        return getattr(self.steps, "may_sort", False) and not self.query.on_spark
+
     def learn(self, **facts: Any) -> None:
         self.query = replace(self.query, **facts)
 

@@ -37,7 +37,7 @@ class Splitter:
                 opened = self._fine.spans_in_reach(run.local, spans, extent)
                 self._scan(opened, self._fine.fine_in_reach(run.query, run.steps, extent, parts))
             else:
-                self._scan(opened, self._joined(run.query, opened, extent, parts))
+                self._scan(opened, self._joined(run.query, opened, extent, parts), opened)
         self._round += 1
         refined = template("steps/spans").refined(run.local, run.steps, spans, opened, "liftsql_fine")
         return run.keep("liftsql_spans", refined), parts is None
@@ -69,14 +69,14 @@ class Splitter:
             self._run.scan("liftsql_near", self._fine.near(query, extent), reads="modelled")
             self._has_copy = True
 
-    def _scan(self, opened: str, step: str) -> None:
+    def _scan(self, opened: str, step: str, *needs: str) -> None:
         run = self._run
         if self._has_copy:
             run.scan("liftsql_fine", step, query=replace(run.query, snapshot="liftsql_near"))
             # A round may open a span that the copy lacks.
             self._has_copy = not run.rows(self._add_up(opened))[0]["problem"]
         if not self._has_copy:
-            run.scan("liftsql_fine", step, *["liftsql_opened"] * (opened == "liftsql_opened"))
+            run.scan("liftsql_fine", step, *needs)
             run.row(self._add_up(opened))
 
     def _add_up(self, opened: str) -> str:
