@@ -54,17 +54,23 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         exposure AS liftsql_exposure,
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -83,7 +89,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -281,7 +287,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
-                        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                        WHEN liftsql_is_csv
                         AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
@@ -293,7 +299,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -302,7 +308,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
@@ -313,7 +319,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -797,17 +803,23 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         exposure AS liftsql_exposure,
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -826,7 +838,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -964,7 +976,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
-                        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                        WHEN liftsql_is_csv
                         AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
@@ -976,7 +988,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -985,7 +997,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
@@ -996,7 +1008,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -1293,6 +1305,7 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         challenger AS liftsql_challenger_1,
@@ -1300,11 +1313,16 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -1324,7 +1342,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -1546,7 +1564,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
-                        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                        WHEN liftsql_is_csv
                         AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
@@ -1558,7 +1576,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -1567,7 +1585,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN challenger_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_challenger_1
@@ -1576,7 +1594,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(challenger_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'challenger: the column holds ''' || left(CAST(liftsql_challenger_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
@@ -1587,7 +1605,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -2074,13 +2092,19 @@ liftsql_given AS NOT MATERIALIZED (
         exposure AS liftsql_exposure,
         weight AS liftsql_weight,
         segment AS liftsql_segment_1,
+        liftsql_is_csv,
         CAST(predicted AS MAP (VARCHAR, DOUBLE)) AS liftsql_scores
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -2089,53 +2113,53 @@ liftsql_labels AS (
     SELECT CASE
         WHEN typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
             THEN nullif(trim(CAST(CASE
-                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                WHEN liftsql_is_csv
                 AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS VARCHAR)), '')
         WHEN NOT (isfinite(TRY_CAST(CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            WHEN liftsql_is_csv
             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE)) OR isinf(TRY_CAST(CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            WHEN liftsql_is_csv
             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE)))
             THEN NULL
         WHEN trim(CAST(CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            WHEN liftsql_is_csv
             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS VARCHAR)) LIKE '%.%' AND TRY_CAST(CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            WHEN liftsql_is_csv
             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE) = floor(TRY_CAST(CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            WHEN liftsql_is_csv
             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE))
             THEN CAST(TRY_CAST(CASE
-                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                WHEN liftsql_is_csv
                 AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS BIGINT) AS VARCHAR)
         ELSE trim(CAST(CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+            WHEN liftsql_is_csv
             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS VARCHAR))
     END AS class_name, label_rows
-    FROM (SELECT liftsql_actual, count(*) AS label_rows FROM liftsql_given GROUP BY liftsql_actual) AS counted
+    FROM (SELECT liftsql_is_csv, liftsql_actual, count(*) AS label_rows FROM liftsql_given GROUP BY ALL) AS counted
 ),
 -- One row per class, with the key of its score.
 liftsql_classes AS MATERIALIZED (
@@ -2210,47 +2234,47 @@ liftsql_numbers AS NOT MATERIALIZED (
         lower(CASE
             WHEN typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN nullif(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
                 END AS VARCHAR)), '')
             WHEN NOT (isfinite(TRY_CAST(CASE
-                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                WHEN liftsql_is_csv
                 AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE)) OR isinf(TRY_CAST(CASE
-                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                WHEN liftsql_is_csv
                 AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE)))
                 THEN NULL
             WHEN trim(CAST(CASE
-                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                WHEN liftsql_is_csv
                 AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS VARCHAR)) LIKE '%.%' AND TRY_CAST(CASE
-                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                WHEN liftsql_is_csv
                 AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE) = floor(TRY_CAST(CASE
-                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                WHEN liftsql_is_csv
                 AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE))
                 THEN CAST(TRY_CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
                 END AS BIGINT) AS VARCHAR)
             ELSE trim(CAST(CASE
-                WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                WHEN liftsql_is_csv
                 AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
@@ -2410,7 +2434,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -2419,7 +2443,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN all_scores_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_all_scores AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_all_scores
@@ -2428,7 +2452,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(all_scores_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the map holds ''' || left(CAST(liftsql_all_scores AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
@@ -2439,7 +2463,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -2916,18 +2940,24 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         exposure AS liftsql_exposure,
         weight AS liftsql_weight,
         segment AS liftsql_segment_1,
-        liftsql_source AS liftsql_row
+        liftsql_row
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, liftsql_read AS liftsql_row, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -2946,7 +2976,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -3105,7 +3135,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
-                        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                        WHEN liftsql_is_csv
                         AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
@@ -3117,7 +3147,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -3126,7 +3156,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
@@ -3137,7 +3167,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -3514,18 +3544,24 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         exposure AS liftsql_exposure,
         weight AS liftsql_weight,
         segment AS liftsql_segment_1,
-        liftsql_source AS liftsql_row
+        liftsql_row
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, liftsql_read AS liftsql_row, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -3544,7 +3580,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -3695,7 +3731,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN CASE
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
-                        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                        WHEN liftsql_is_csv
                         AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
@@ -3707,7 +3743,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -3716,7 +3752,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
@@ -3727,7 +3763,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN exposure_value < 0
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -4059,6 +4095,7 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         struct_extract(payoff, 'tp') AS liftsql_tp_1,
@@ -4068,11 +4105,16 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -4091,7 +4133,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -4288,7 +4330,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
-                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            WHEN liftsql_is_csv
                             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
@@ -4302,7 +4344,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -4311,7 +4353,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
@@ -4320,7 +4362,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
@@ -4329,7 +4371,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
@@ -4338,7 +4380,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
@@ -4347,7 +4389,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -4643,6 +4685,7 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         struct_extract(payoff, 'tp') AS liftsql_tp_1,
@@ -4652,11 +4695,16 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -4675,7 +4723,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -4848,7 +4896,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
-                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            WHEN liftsql_is_csv
                             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
@@ -4862,7 +4910,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -4871,7 +4919,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
@@ -4880,7 +4928,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
@@ -4889,7 +4937,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
@@ -4898,7 +4946,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
@@ -4907,7 +4955,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -5435,6 +5483,7 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         struct_extract(payoff, 'tp') AS liftsql_tp_1,
@@ -5445,11 +5494,16 @@ liftsql_inputs AS NOT MATERIALIZED (
         segment AS liftsql_segment_1,
         cost AS liftsql_cost
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -5469,7 +5523,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -5666,7 +5720,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
-                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            WHEN liftsql_is_csv
                             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
@@ -5680,7 +5734,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -5689,7 +5743,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
@@ -5698,7 +5752,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
@@ -5707,7 +5761,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
@@ -5716,7 +5770,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
@@ -5725,7 +5779,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -5736,7 +5790,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN weight_value < 0
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is negative'
                 WHEN cost_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_cost AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_cost
@@ -6334,6 +6388,7 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         struct_extract(payoff, 'tp') AS liftsql_tp_1,
@@ -6345,11 +6400,16 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -6370,7 +6430,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -6554,7 +6614,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
-                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            WHEN liftsql_is_csv
                             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
@@ -6568,7 +6628,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -6577,7 +6637,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
@@ -6586,7 +6646,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
@@ -6595,7 +6655,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
@@ -6604,7 +6664,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
@@ -6613,7 +6673,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -7216,6 +7276,7 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         struct_extract(payoff, 'tp') AS liftsql_tp_1,
@@ -7225,11 +7286,16 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -7248,7 +7314,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -7421,7 +7487,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
-                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            WHEN liftsql_is_csv
                             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
@@ -7435,7 +7501,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -7444,7 +7510,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
@@ -7453,7 +7519,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
@@ -7462,7 +7528,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
@@ -7471,7 +7537,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
@@ -7480,7 +7546,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -8027,16 +8093,22 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -8051,7 +8123,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -8164,7 +8236,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
-                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            WHEN liftsql_is_csv
                             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
@@ -8178,7 +8250,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -8187,7 +8259,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -8359,16 +8431,22 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -8383,7 +8461,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -8519,7 +8597,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
-                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            WHEN liftsql_is_csv
                             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
@@ -8533,7 +8611,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -8542,7 +8620,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
@@ -8659,6 +8737,7 @@ WITH
 -- One row per row of the slice: the arguments as given.
 liftsql_inputs AS NOT MATERIALIZED (
     SELECT
+        liftsql_is_csv,
         actual AS liftsql_actual,
         predicted AS liftsql_predicted_1,
         challenger AS liftsql_challenger_1,
@@ -8670,11 +8749,16 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        CASE
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') THEN 'FROM read_csv(''{}'', sample_size = -1)'
-            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-            ELSE 'FROM query_table(''{}'')'
-        END,
+        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
+                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
+                THEN 'read_parquet(''{}'', union_by_name = true)'
+            ELSE 'query_table(''{}'')'
+        END || ' AS liftsql_read',
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
         replace(CAST(source AS VARCHAR), '''', '''''')
     )) AS liftsql_source
     WHERE slice
@@ -8695,7 +8779,7 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
@@ -8883,7 +8967,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
-                            WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                            WHEN liftsql_is_csv
                             AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
@@ -8897,7 +8981,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(actual_value) = CAST('inf' AS DOUBLE)
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
@@ -8906,7 +8990,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(predicted_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN challenger_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_challenger_1
@@ -8915,7 +8999,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(challenger_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'challenger: the column holds ''' || left(CAST(liftsql_challenger_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
@@ -8924,7 +9008,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
@@ -8933,7 +9017,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fp_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
@@ -8942,7 +9026,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(fn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
@@ -8951,7 +9035,7 @@ liftsql_audit AS MATERIALIZED (
                 WHEN abs(tn_1_value) = CAST('inf' AS DOUBLE)
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
+                    WHEN liftsql_is_csv
                     AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight

@@ -1,6 +1,5 @@
 {# The macro script. Every macro stands alone, so that it also works from an attached database. #}
 {% import 'statements.sql' as statements %}
-{% from 'steps/labels.sql' import is_csv %}
 
 {% macro header() -%}
 -- liftsql: exact profit curves and lift charts as DuckDB macros. MIT licence.
@@ -13,14 +12,24 @@
 -- The macros are TEMP, so they change no database. Names that start with liftsql_ are reserved.
 {%- endmacro %}
 
-{# From a sample of a CSV file, DuckDB may take a column for whole numbers, and then round those that are not. #}
-{% macro source() -%}
+{#
+DuckDB may take a column for whole numbers from a sample or from the first file, and then round those that are not.
+Only here can `source` be read as text, since it may be a bare name.
+#}
+{% macro source(function) -%}
+{% set matches = "regexp_matches(CAST(source AS VARCHAR), '(?i)%s$')" %}
+{% set is_csv = matches % '[.][ct]sv([.]gz|[.]zst)?' %}
 query(format(
-    CASE
-        WHEN {{ is_csv }} THEN 'FROM read_csv(''{}'', sample_size = -1)'
-        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$') THEN 'FROM read_json(''{}'', sample_size = -1)'
-        ELSE 'FROM query_table(''{}'')'
-    END,
+    'SELECT *, {{ 'liftsql_read AS liftsql_row, ' if function.returns_source_rows }}{} AS liftsql_is_csv FROM ' || CASE
+        WHEN {{ is_csv }}
+            THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+        WHEN {{ matches % '[.](json|jsonl|ndjson)([.]gz|[.]zst)?' }}
+            THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+        WHEN {{ matches % '[*?[].*[.]parquet' }}
+            THEN 'read_parquet(''{}'', union_by_name = true)'
+        ELSE 'query_table(''{}'')'
+    END || ' AS liftsql_read',
+    {{ is_csv }},
     replace(CAST(source AS VARCHAR), '''', '''''')
 ))
 {%- endmacro %}

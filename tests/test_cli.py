@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -123,3 +124,12 @@ def read_until(terminal, text):
         if select.select([terminal], [], [], 0.1)[0]:
             seen += os.read(terminal, 4096)
     return seen
+
+
+@pytest.mark.parametrize("words", [("lift-table", *WEATHER), ("lift-table", *WEATHER, "--format=csv"), ("macros",)])
+def test_a_full_disk_behind_standard_output_is_one_message(words):
+    command = [sys.executable, "-W", "error::ResourceWarning", "-m", "liftsql", *map(str, words)]
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    (message,) = done.stderr.splitlines()
+    assert (done.returncode, "No space left on device" in message) == (1, True)

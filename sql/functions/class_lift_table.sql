@@ -12,7 +12,7 @@
 {# One row per distinct label. #}
 {% macro label_counts(q, relation) -%}
 SELECT {{ labels.class_name(q, labels.present(q, 'liftsql_actual'), q.actual.is_text) }} AS class_name, label_rows
-FROM (SELECT liftsql_actual, count(*) AS label_rows FROM {{ relation }} GROUP BY liftsql_actual) AS counted
+FROM (SELECT {{ 'liftsql_is_csv, ' if q.is_macro }}liftsql_actual, count(*) AS label_rows FROM {{ relation }} GROUP BY ALL) AS counted
 {%- endmacro %}
 
 {# One row per class to show: those listed, or the most common. #}
@@ -45,6 +45,7 @@ liftsql_given AS NOT MATERIALIZED (
         {% for each in q.inputs if each.argument not in ('predicted', 'classes') %}
         {{ each.sql }} AS {{ each.raw }},
         {% endfor %}
+        liftsql_is_csv,
         CAST(predicted AS MAP (VARCHAR, DOUBLE)) AS liftsql_scores
     FROM {{ q.source }} AS liftsql_source
     WHERE {{ q.slice }}

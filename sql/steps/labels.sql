@@ -6,11 +6,9 @@
 lower(trim({{ dialect.text(q, value) }}))
 {%- endmacro %}
 
-{% set is_csv = "regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')" %}
-
 {# A number or label as given. Python's CSV reader has made NA a NULL by now; a macro's has not. #}
 {% macro present(q, value) -%}
-{{ cases((q.is_macro and all_of(is_csv, 'list_contains(%s, trim(%s))' % (missing_cells, dialect.text(q, value))), 'NULL'), otherwise=value) }}
+{{ cases((q.is_macro and all_of('liftsql_is_csv', 'list_contains(%s, trim(%s))' % (missing_cells, dialect.text(q, value))), 'NULL'), otherwise=value) }}
 {%- endmacro %}
 
 {% macro spelled_number(q, value) -%}

@@ -6,11 +6,12 @@
 {# The only step that holds the user's expressions. Its aliases have a prefix, so that they capture no name. #}
 {% macro inputs(q) -%}
 SELECT
+    {{ 'liftsql_is_csv,' if q.is_macro }}
     {% for each in q.inputs %}
     {{ each.sql }} AS {{ each.raw }}{{ ',' if not loop.last or q.function.returns_source_rows }}
     {% endfor %}
     {% if q.function.returns_source_rows %}
-    {{ dialect.whole_row(q, 'liftsql_source') }} AS liftsql_row
+    {{ 'liftsql_row' if q.is_macro else dialect.whole_row(q, 'liftsql_source') ~ ' AS liftsql_row' }}
     {% endif %}
 FROM {{ q.source }} AS liftsql_source
 {% if q.slice %}

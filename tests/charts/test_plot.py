@@ -1,6 +1,7 @@
 """Charts are checked on what Vega draws from them, not only on their specs."""
 
 import math
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -75,6 +76,16 @@ def test_lift_draws_the_tables_numbers(results):
 def test_bias_comes_with_its_advice(results):
     assert "exposure" in " ".join(plot(results["biased"]).title.subtitle).split("are biased")[1]
     assert "biased" not in " ".join(plot(results["exposure"]).title.subtitle)
+
+
+def test_every_segment_is_named_and_the_biased_ones_are_listed():
+    names = [f"A region with the number {number}" for number in range(40)]
+    data = {"y": [0, 1] * 2000, "s": [0.9] * 200 + [0.5] * 3800, "region": sorted(names * 100)}
+    with pytest.warns(liftsql.LiftsqlWarning):
+        chart = plot(liftsql.lift_summary(data, "y", "s", segment="region"))
+    labels = re.findall(r'<text [^>]*opacity="1">(A region[^<]*)<', vl_convert.vegalite_to_svg(chart.to_dict()))
+    assert sorted(labels) == sorted(names)
+    assert re.search(r"biased for [^;]*number 0; [^;]*number 1\. Check", " ".join(chart.title.subtitle))
 
 
 def test_every_curve_has_its_maximum_marked(results):

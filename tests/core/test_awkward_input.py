@@ -78,6 +78,20 @@ def test_na_is_no_class_in_a_csv_file_but_is_one_in_a_table(tmp_path, interface)
         assert [(row["class"], row["rows_skipped"]) for row in table] == expected
 
 
+@pytest.mark.parametrize("ending", ["parquet", "csv", "json"])
+def test_the_first_file_of_a_glob_does_not_round_the_others(con, tmp_path, interface, ending):
+    con.execute(f"COPY (FROM (VALUES (1, 0.9e0, 1), (0, 0.2e0, 1)) t(y, s, w)) TO '{tmp_path}/1.{ending}'")
+    con.execute(f"COPY (FROM (VALUES (0.25e0, 1, 0.7e0)) t(w, y, s)) TO '{tmp_path}/2.{ending}'")
+    (row,) = call(interface, "confusion_matrix", tmp_path / f"*.{ending}", actual="y", predicted="s", weight="w")
+    assert (row["tp"], row["tn"]) == (1.25, 1)
+
+
+def test_a_macro_takes_a_bare_table_name():
+    con = liftsql.connect()
+    con.execute("CREATE TABLE loans AS FROM (VALUES ('bad', 0.9), ('good', 0.2)) t(status, s)")
+    assert con.sql("SELECT tp, tn FROM confusion_matrix(loans, status, s, positive := 'bad')").fetchall() == [(1, 1)]
+
+
 @pytest.mark.parametrize("arguments", [{}, {"positive": "yes"}])
 def test_a_blank_label_is_missing(interface, arguments):
     data = pa.table(ROWS | {"y": ["yes", "", "no", " ", "no"]})

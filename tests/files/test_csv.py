@@ -148,6 +148,9 @@ def test_other_numbers_show_what_a_mark_means(read, separator, other, written, e
         ("id,x\na,2\nb,3\nTotal,5\n", "looks like a row of totals"),
         ("id,x\n" + "a,2\n" * 30_000 + "Grand total,5\n,\n", "looks like a row of totals"),
         ('\ufeff"a\nb",x\r\n1,2\r\n', "has a stray quote or line break"),
+        ("x,id\n2,a\n3,b\n5,Total\n", "looks like a row of totals"),
+        ('x\tnote\n1\t"big claim\n2\ta\n3\twheel 17"\n4\tb\n', "runs on over whole rows"),
+        ('note|x\r\n"big claim|1\r\nwheel 17"|2\r\n', "runs on over whole rows"),
         ('"Best" scores\nid,x\n1,2\n', "has a stray quote or line break"),
         ("Title\nid,x\r\n1,2\r\n", "has a stray quote or line break"),
         ("x,x\n1,2\n", 'columns "x" and "x"'),
@@ -167,6 +170,18 @@ def test_a_gzip_file_that_was_cut_short(read):
     whole = gzip.compress("".join(["id,x\n", *(f"{n},1\n" for n in range(100_000))]).encode())
     with pytest.raises(LiftsqlError, match=r"cannot read cut\.csv\.gz"):
         read(saved(whole[: len(whole) // 2], "cut.csv.gz"))
+
+
+def test_a_row_of_sums_needs_no_label_to_be_refused(read):
+    rows = "y,x\n" + "1,0.5\n0,0.25\n" * 10
+    with pytest.raises(LiftsqlError, match=r'"y", "x", one value of scored\.csv equals all others together'):
+        read(saved(rows + "10,7.5\n"), numbers=["x"], labels=["y"])
+    assert read(saved(rows + "10,0.5\n"), numbers=["x"], labels=["y"])["y"][-1] == 10
+    assert read(saved("y,x\n0,1\n1,2\n1,3\n"), numbers=["x"], labels=["y"])["x"] == [1, 2, 3]
+
+
+def test_a_quoted_value_between_tabs_may_have_several_lines(read):
+    assert read(saved('x\ty\tnote\n1\t2\t"a\tb\nc"\n'))["note"] == ["a\tb\nc"]
 
 
 def test_total_can_be_a_label(read):

@@ -189,3 +189,11 @@ for name in {sources[:3]}:
 assert not {{"numpy", "pandas", "polars", "pyarrow"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_folders_parquet_files_need_no_ending(read):
+    parquet("scored/000001_0", x=[1])
+    parquet("scored/a.parquet", x=[2])
+    parquet("scored/a.parquet.bak", x=[3])
+    Path("scored/README").write_text("Scores of January")
+    assert read("scored") == {"x": [1, 2]}

@@ -171,3 +171,15 @@ def test_find_column():
         find_column(columns, "ID", "segment", "a.csv")
     with pytest.raises(LiftsqlError, match=r'^predicted: a.csv has no column "scroe". Did you mean "Score "'):
         find_column(columns, "scroe", "predicted", "a.csv")
+
+
+@pytest.mark.parametrize("wide", [pl.Int128, pl.UInt128])
+def test_the_widest_polars_integers(read, wide):
+    assert read(pl.DataFrame({"x": [1, 2**100]}, schema={"x": wide})) == {"x": [1, 2**100]}
+
+
+def test_series_are_paired_by_position_unless_their_index_says_otherwise(read):
+    actual = pd.Series([1, 0], index=[7, 3])
+    assert read({"y": actual, "p": pd.Series([0.9, 0.1])}) == {"y": [1, 0], "p": [0.9, 0.1]}
+    with pytest.raises(LiftsqlError, match="same index in different orders"):
+        read({"y": actual, "p": pd.Series([0.1, 0.9], index=[3, 7])})

@@ -1,8 +1,10 @@
 """Lift, dual lift and score distribution charts from result tables."""
 
+from dataclasses import replace
+
 import altair as alt
 
-from liftsql.advice import bias_advice
+from liftsql.advice import bias_advice, what_to_check
 from liftsql.catalog import ACTUAL_INTERVAL, FUNCTIONS
 from liftsql.charts.kinds import HEADINGS
 from liftsql.charts.layers import bin_chart, distribution_chart
@@ -10,7 +12,9 @@ from liftsql.charts.panels import assemble, lay_out
 from liftsql.charts.results import Result, Row, as_text, caption, grouped
 
 MAX_DOTS = 60
+SEGMENT_WIDTH, MAX_WIDTH = 18, 4_000  # pixels
 MAX_BIAS_NOTES = 3
+MAX_BIAS_NAMES = 12
 
 
 def plot_bins(
@@ -20,6 +24,9 @@ def plot_bins(
     intervals = "actual_low" in result.rows[0]
     panels = _panels(result, kind)
     layout = lay_out(len(panels), width, height)
+    if kind == "segments" and width is None:
+        needed = min(SEGMENT_WIDTH * max(map(len, panels.values())), MAX_WIDTH)
+        layout = replace(layout, width=max(layout.width, needed))
 
     rows: list[Row] = []
     for panel, bins in panels.items():
@@ -54,7 +61,7 @@ def plot_bins(
         "actuals per unit of exposure" if exposure and kind == "models" else "",
         "actuals with 95% intervals" if intervals else "",
     ]
-    notes = [caption(about), *([] if kind == "segments" else _bias_notes(result))]
+    notes = [caption(about), *_bias_notes(result)]
     return assemble(layers, rows, layout, title or HEADINGS[kind], notes, own_scales=["y"])
 
 
@@ -115,13 +122,18 @@ def _segment_value(result: Result, row: Row) -> str:
 
 
 def _bias_notes(result: Result) -> list[str]:
-    if result.function != "lift_table":
+    if result.function not in ("lift_table", "lift_summary"):
         return []
     labels = result.varying("model")
     biased = grouped(
         (row for row in result.rows if row["is_biased"]),
         lambda row: caption([*(row[name] for name in labels), result.segment_of(row)]),
     )
+    if result.function == "lift_summary" and len(biased) > 1:
+        # The dots show the size of each, and the advice is the same for all.
+        named = "; ".join(list(biased)[:MAX_BIAS_NAMES]) + "; and more" * (len(biased) > MAX_BIAS_NAMES)
+        is_rate = all(rows[0]["looks_like_rate"] for rows in biased.values())
+        return [f"Predictions are biased for {named}. {what_to_check(is_rate)}"]
     notes = [
         f"{name}{': ' if name else ''}{bias_advice(rows[0]['bias'], rows[0]['looks_like_rate'])}"
         for name, rows in biased.items()

@@ -59,7 +59,13 @@ def bin_chart(
         "bin:O",
         sort=None if by_segment else "ascending",
         scale=alt.Scale(type="band", paddingInner=0, paddingOuter=0),
-        axis=axis(BIN_TITLES[kind], labelAngle=-30 if by_segment else 0, tickCount=alt.Undefined),
+        axis=axis(
+            BIN_TITLES[kind],
+            labelAngle=-45 if by_segment else 0,
+            # A bin's number can be read off its neighbours'; a segment's name cannot.
+            labelOverlap=not by_segment,
+            tickCount=alt.Undefined,
+        ),
     )
     scale = alt.Scale(
         zero=from_zero,

@@ -1,5 +1,8 @@
 """The `liftsql` command."""
 
+import errno
+import os
+import sys
 from importlib import import_module
 
 import click
@@ -31,6 +34,16 @@ class _Commands(click.Group):
 
             return command_for(function)
         return None
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            # Python would try once more at exit, and complain again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise click.ClickException(f"cannot print the result: {error.strerror}. Free some room.") from error
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -23,7 +23,7 @@ def macro_query(function: Function) -> Query:
     return planned(
         Query(
             function,
-            source=template("script").source(),
+            source=template("script").source(function),
             slice="slice",
             inputs=tuple(inputs.values()),
             options={each.name: _option(each) for each in function.options if each.kind != "payoff"},

@@ -1,5 +1,6 @@
 """The DuckDB connection that a call runs on."""
 
+import atexit
 import os
 import tempfile
 import threading
@@ -97,9 +98,6 @@ def open_private(spill_folder: str) -> DuckDBPyConnection:
 @cache
 def _private(process: int) -> DuckDBPyConnection:
     """Starting a database takes as long as a small call, so each process keeps one. Its cursors share nothing."""
-    return open_private(_spill_folder(process).name)
-
-
-@cache
-def _spill_folder(process: int) -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix=f"liftsql-{process}-", ignore_cleanup_errors=True)
+    spill_folder = tempfile.TemporaryDirectory(prefix=f"liftsql-{process}-", ignore_cleanup_errors=True)
+    atexit.register(spill_folder.cleanup)
+    return open_private(spill_folder.name)

@@ -151,11 +151,11 @@ def _refuse_totals(tail: Sequence[str], separator: str, sample: Sequence[Row], n
     """A spreadsheet's row of totals would count as one huge observation."""
     filled = [line for line in tail if line.strip(f'{separator}" \r\n')]
     *before, last = [row for line in filled[-2:] for row in _split([line], separator)] or [[]]
-    index, label = next(((index, cell) for index, cell in enumerate(last) if cell), (0, ""))
     # "Total" is also an ordinary label, as in a total loss, but then other rows have it too.
     others = [row for row in (*before, *sample) if row != last]
-    if sample and _TOTAL.fullmatch(label) and not any(row[index : index + 1] == [label] for row in others):
-        raise LiftsqlError(
-            f'source: the last row of {name} starts with "{label}", so it looks like a row of totals. '
-            "Remove it, or move it up if it is data."
-        )
+    for index, label in enumerate(last):
+        if sample and _TOTAL.fullmatch(label) and not any(row[index : index + 1] == [label] for row in others):
+            raise LiftsqlError(
+                f'source: the last row of {name} says "{label}", so it looks like a row of totals. '
+                "Remove it, or move it up if it is data."
+            )

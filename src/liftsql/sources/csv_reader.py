@@ -20,10 +20,13 @@ from liftsql.sources.csv_values import Column, Form, decimal_marks, is_open
 from liftsql.sources.locate import Files, exact_argument
 from liftsql.sources.scratch import READ_ERRORS, safe_to_fail, scratch_table, unreadable
 from liftsql.sources.source import Source
+from liftsql.sources.sums import refuse_sums
 from liftsql.sources.watch import unchanged
 
 type Layouts = Mapping[Layout, Sequence[Path]]
 type Forms = Sequence[tuple[Column, Form | None]]
+
+_SWALLOWED = "a quoted value holds whole rows"
 
 
 @contextmanager
@@ -36,7 +39,9 @@ def open_csv(con: DuckDBPyConnection, files: Files, needs: Needs) -> Iterator[So
                     con.execute(f"CREATE TEMP TABLE {table} AS {checked}")
             except READ_ERRORS as error:
                 raise _explain(error, files) from error
-        yield Source(table, files.name, describe(con, table), f"({query})", files.paths)
+        source = Source(table, files.name, describe(con, table), f"({query})", files.paths)
+        refuse_sums(con, source, needs)
+        yield source
 
 
 def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tuple[str, str]:
@@ -143,6 +148,8 @@ def _cells(layouts: Layouts, drop_empty: bool = False, pad: bool = False) -> str
     for layout, paths in layouts.items():
         names = _names(layout)
         part = f"read_csv({exact_argument(paths)}, {_options(layout, pad)})"
+        if layout.separator in "\t|":
+            part = f"(FROM {part} WHERE if({_holds_rows(layout)}, error({literal(_SWALLOWED)}), true))"
         if drop_empty:
             # Padding lets a line of spaces through, and must not hide a row that was cut short.
             is_whole = f"if({identifier(names[-1])} IS NULL, error('a row has too few values'), true)"
@@ -150,6 +157,18 @@ def _cells(layouts: Layouts, drop_empty: bool = False, pad: bool = False) -> str
             part = f"(FROM {part} WHERE {keep})"
         parts.append(part)
     return parts[0] if len(parts) == 1 else f"({' UNION ALL BY NAME '.join(f'FROM {part}' for part in parts)})"
+
+
+def _holds_rows(layout: Layout) -> str:
+    """Databases write tabs and bars with no quoting, so two stray quotes would make one value of all between them."""
+    line_end, separator = f"chr({ord(layout.line_end[-1])})", literal(layout.separator)
+    number = literal(rf"[{layout.separator}\r\n] *[-+]?[.,]?\d[-+.,\deE]* *[{layout.separator}\r\n]")
+    tests = [
+        f"if(contains({cell}, {line_end}), regexp_matches({cell}, {number}) AND len(split({cell}, {separator})) - 1 "
+        f"= (len(split({cell}, {line_end})) - 1) * {len(layout.header) - 1}, false)"
+        for cell in map(identifier, _names(layout))
+    ]
+    return " OR ".join(tests)
 
 
 def _options(layout: Layout, pad: bool) -> str:
@@ -186,6 +205,11 @@ def _explain(error: Exception, files: Files) -> LiftsqlError:
         return LiftsqlError(
             f"source: {where} has too {amount} values for the {widths[1]} columns of the header. "
             "Correct or remove it; a value that holds the separator needs double quotes."
+        )
+    if _SWALLOWED in text.partition("\n")[0]:
+        return LiftsqlError(
+            f'source: in {name} a value starts with " and runs on over whole rows. '
+            'If that quote is part of the text, quote the value and write it as "". If not, save the file with commas.'
         )
     if "Invalid unicode" in text:
         return not_utf8(where)

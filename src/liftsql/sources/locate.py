@@ -144,7 +144,7 @@ def _parquet_under(folder: Path) -> tuple[list[Path], str | None]:
         Path(parent, name)
         for parent, _, names in os.walk(folder, onerror=fail, followlinks=True)
         for name in names
-        if name.lower().endswith(_PARQUET)
+        if name.lower().endswith(_PARQUET) or _is_bare_parquet(Path(parent, name))
     )
     files = [path for path in everything if not any(map(_is_private, path.relative_to(folder).parts))]
     if not files:
@@ -153,6 +153,11 @@ def _parquet_under(folder: Path) -> tuple[list[Path], str | None]:
         )
     is_plain = files == everything and all(path.suffix == ".parquet" for path in files)
     return files, f"{_exact(folder)}/**/*.parquet" if is_plain else None
+
+
+def _is_bare_parquet(path: Path) -> bool:
+    """Hive gives its files no ending."""
+    return not (path.suffix or _is_private(path.name)) and path.is_file() and _format(path) == "parquet"
 
 
 def _is_private(part: str) -> bool:

@@ -65,7 +65,10 @@ def scannable(con: DuckDBPyConnection, data: Any, needs: Needs) -> object:
         polars = sys.modules["polars"]
         try:
             kept = positions(data.collect_schema().names())
-            frame = data.select(polars.nth(kept))
+            # Arrow has no integers this wide.
+            frame = data.select(polars.nth(kept)).cast(
+                dict.fromkeys((polars.Int128, polars.UInt128), polars.Decimal(38, 0))
+            )
             frame = frame.collect() if isinstance(frame, polars.LazyFrame) else frame
         except (polars.exceptions.PolarsError, OSError) as error:
             raise unreadable(name, error) from error
@@ -125,6 +128,13 @@ def _reader(data: Any) -> Any:
 def _from_columns(columns: Sequence[tuple[str, Any]]) -> Any:
     import pyarrow
 
+    indexes = [values.index for _, values in columns if _is(values, "pandas", "Series")]
+    # pandas would pair these by label, and scikit-learn by position.
+    if any(not each.equals(indexes[0]) and each.symmetric_difference(indexes[0], sort=False).empty for each in indexes):
+        raise LiftsqlError(
+            "source: the Series of the dict have the same index in different orders. "
+            "To pair them by index, pass a DataFrame of them; by position, their .to_numpy()."
+        )
     arrays = {}
     for name, values in columns:
         try:

@@ -1,0 +1,29 @@
+"""Notice a spreadsheet's row of totals that has no label."""
+
+from duckdb import DuckDBPyConnection
+
+from liftsql.errors import LiftsqlError
+from liftsql.quoting import identifier
+from liftsql.sources.columns import Needs
+from liftsql.sources.source import Source
+
+
+def refuse_sums(con: DuckDBPyConnection, source: Source, needs: Needs) -> None:
+    """Such a row shows in each column as a value that equals all others together."""
+    amounts = [
+        name for name, type in source.columns.items() if needs.na_is_missing(name) and type in ("BIGINT", "DOUBLE")
+    ]
+    if len(amounts) < 2:
+        return
+    cells = [f"CAST({identifier(name)} AS DOUBLE)" for name in amounts]
+    are_sums = " AND ".join(f"abs(2 * max({cell}) - sum({cell})) < 1e-3 * sum({cell})" for cell in cells)
+    if not con.execute(f"SELECT {are_sums} FROM {source.sql}").fetchall()[0][0]:
+        return
+    # Among a few values that may be chance.
+    counts = ", ".join(f"count_if({cell} > 0)" for cell in cells)
+    if con.execute(f"SELECT greatest({counts}) > 10 FROM {source.sql}").fetchall()[0][0]:
+        listed = ", ".join(f'"{name}"' for name in amounts)
+        raise LiftsqlError(
+            f"source: in each of {listed}, one value of {source.name} equals all others together, so it looks like "
+            "a row of totals. Remove it, or save the file as Parquet if it is data."
+        )
