@@ -61,17 +61,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -810,17 +811,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -1313,17 +1315,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -2095,17 +2098,18 @@ liftsql_given AS NOT MATERIALIZED (
         liftsql_is_csv,
         CAST(predicted AS MAP (VARCHAR, DOUBLE)) AS liftsql_scores
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -2948,17 +2952,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         segment AS liftsql_segment_1,
         liftsql_row
     FROM query(format(
-        'SELECT *, liftsql_read AS liftsql_row, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, liftsql_read AS liftsql_row, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -3552,17 +3557,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         segment AS liftsql_segment_1,
         liftsql_row
     FROM query(format(
-        'SELECT *, liftsql_read AS liftsql_row, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, liftsql_read AS liftsql_row, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -4105,17 +4111,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -4695,17 +4702,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -5494,17 +5502,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         segment AS liftsql_segment_1,
         cost AS liftsql_cost
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -6400,17 +6409,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -7286,17 +7296,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -8099,17 +8110,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -8437,17 +8449,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),
@@ -8749,17 +8762,18 @@ liftsql_inputs AS NOT MATERIALIZED (
         weight AS liftsql_weight,
         segment AS liftsql_segment_1
     FROM query(format(
-        'SELECT *, {} AS liftsql_is_csv FROM ' || CASE
+        'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
-                THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+                THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
-                THEN 'read_parquet(''{}'', union_by_name = true)'
-            ELSE 'query_table(''{}'')'
+                THEN 'read_parquet(''{1}'', union_by_name = {2})'
+            ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
-        replace(CAST(source AS VARCHAR), '''', '''''')
+        replace(CAST(source AS VARCHAR), '''', ''''''),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
     WHERE slice
 ),

@@ -14,23 +14,24 @@
 
 {#
 DuckDB may take a column for whole numbers from a sample or from the first file, and then round those that are not.
-Only here can `source` be read as text, since it may be a bare name.
+Only a glob is read by name, since that doubles the detection. Only here can `source` be read as text, since it may be a bare name.
 #}
 {% macro source(function) -%}
 {% set matches = "regexp_matches(CAST(source AS VARCHAR), '(?i)%s$')" %}
 {% set is_csv = matches % '[.][ct]sv([.]gz|[.]zst)?' %}
 query(format(
-    'SELECT *, {{ 'liftsql_read AS liftsql_row, ' if function.returns_source_rows }}{} AS liftsql_is_csv FROM ' || CASE
+    'SELECT *, {{ 'liftsql_read AS liftsql_row, ' if function.returns_source_rows }}{0} AS liftsql_is_csv FROM ' || CASE
         WHEN {{ is_csv }}
-            THEN 'read_csv(''{}'', sample_size = -1, union_by_name = true)'
+            THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
         WHEN {{ matches % '[.](json|jsonl|ndjson)([.]gz|[.]zst)?' }}
-            THEN 'read_json(''{}'', sample_size = -1, union_by_name = true)'
+            THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
         WHEN {{ matches % '[*?[].*[.]parquet' }}
-            THEN 'read_parquet(''{}'', union_by_name = true)'
-        ELSE 'query_table(''{}'')'
+            THEN 'read_parquet(''{1}'', union_by_name = {2})'
+        ELSE 'query_table(''{1}'')'
     END || ' AS liftsql_read',
     {{ is_csv }},
-    replace(CAST(source AS VARCHAR), '''', '''''')
+    replace(CAST(source AS VARCHAR), '''', ''''''),
+    {{ matches % '[*?[].*' }}
 ))
 {%- endmacro %}
 
