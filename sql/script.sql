@@ -14,7 +14,8 @@
 
 {#
 DuckDB may take a column for whole numbers from a sample or from the first file, and then round those that are not.
-Only a glob is read by name, since that doubles the detection. Only here can `source` be read as text, since it may be a bare name.
+Only a glob is read by name, since that doubles the detection.
+Only here can `source` be read as text, since it may be a bare name.
 #}
 {% macro source(function) -%}
 {% set matches = "regexp_matches(CAST(source AS VARCHAR), '(?i)%s$')" %}
