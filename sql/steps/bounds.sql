@@ -75,6 +75,11 @@ AND {{ low }} >= 0 AND {{ high }} <= 1
 {% endfor %}
 {%- endmacro %}
 
+{# One row: the most rows that the slice can have. #}
+{% macro size(q) -%}
+SELECT count(*) AS row_count FROM {{ q.source }}
+{%- endmacro %}
+
 {# One row, of aggregates that DuckDB can often take from statistics without a scan. #}
 {% macro survey(q, may_trust) -%}
 SELECT

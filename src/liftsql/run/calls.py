@@ -17,14 +17,14 @@ from liftsql.output import stamp_sources
 from liftsql.quoting import Expression, identifier, literal
 from liftsql.render.query import Query, verbatim
 from liftsql.render.templates import finished, steps_of, template
-from liftsql.run import notices
+from liftsql.run import notices, tuning
 from liftsql.run.arguments import Arguments, checked, column_references
 from liftsql.run.binding import bind
 from liftsql.run.connections import Database, connection, is_owned
 from liftsql.run.engine import Engine
 from liftsql.run.failures import translated
 from liftsql.run.plan import Plan
-from liftsql.sources import Source, open_source
+from liftsql.sources import Source, open_source, seems_within
 
 if TYPE_CHECKING:
     import pyarrow
@@ -121,7 +121,8 @@ def _held_still(query: Query, engine: Engine) -> Query:
 
 @contextmanager
 def _engine(function: Function, values: Arguments, source: object, con: Database | None) -> Iterator[Engine]:
-    with connection(con) as database:
+    seems_small = seems_within(source, tuning.SMALL_ROWS)
+    with connection(con, is_small=seems_small) as database:
         if type(source).__module__.startswith("pyspark."):
             from liftsql.run.spark import open_spark
 
@@ -136,7 +137,7 @@ def _engine(function: Function, values: Arguments, source: object, con: Database
         labels = [each for argument, each in references if argument == "actual" and isinstance(each, str)]
         with (
             open_source(database, source, None if needs_all else names, numbers, labels) as opened,
-            closing(Engine(database, opened)) as engine,
+            closing(Engine(database, opened, seems_small)) as engine,
         ):
             yield engine
 

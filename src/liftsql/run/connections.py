@@ -14,6 +14,7 @@ from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
 from liftsql.render.templates import template
+from liftsql.run import tuning
 from liftsql.run.failures import translated
 
 type Database = DuckDBPyConnection | str | os.PathLike[str]
@@ -21,10 +22,12 @@ type Database = DuckDBPyConnection | str | os.PathLike[str]
 _locks: WeakKeyDictionary[DuckDBPyConnection, threading.RLock] = WeakKeyDictionary()
 _ours: WeakSet[DuckDBPyConnection] = WeakSet()
 _registry = threading.Lock()
+_parsed: dict[str, duckdb.Statement] = {}
+_MOST_PARSED = 128
 
 
 @contextmanager
-def connection(con: Database | None, *, writable: bool = False) -> Iterator[DuckDBPyConnection]:
+def connection(con: Database | None, *, writable: bool = False, is_small: bool = False) -> Iterator[DuckDBPyConnection]:
     """`con`, a connection to the file that it names, or a private one; for this thread alone until exit."""
     if isinstance(con, DuckDBPyConnection):
         # Only the connection itself sees its TEMP tables and transaction, so threads take turns on it.
@@ -34,7 +37,7 @@ def connection(con: Database | None, *, writable: bool = False) -> Iterator[Duck
             yield con
     elif con is None and not writable:
         with _registry:
-            cursor = _private(os.getpid()).cursor()
+            cursor = _private(os.getpid(), is_small).cursor()
         with cursor:
             yield owned(cursor)
     elif isinstance(con, str | os.PathLike):
@@ -56,6 +59,18 @@ def owned(con: DuckDBPyConnection) -> DuckDBPyConnection:
 
 def is_owned(con: DuckDBPyConnection) -> bool:
     return con in _ours
+
+
+def execute(con: DuckDBPyConnection, statement: str) -> DuckDBPyConnection:
+    """Parsing is a sixth of a small call, so a call like an earlier one skips it. A user's settings may alter it."""
+    if not is_owned(con):
+        return con.execute(statement)
+    if (parsed := _parsed.get(statement)) is None:
+        if len(_parsed) >= _MOST_PARSED:
+            _parsed.clear()
+        (parsed,) = con.extract_statements(statement)
+        _parsed[statement] = parsed
+    return con.execute(parsed)
 
 
 def read_directly(con: DuckDBPyConnection) -> None:
@@ -96,8 +111,13 @@ def open_private(spill_folder: str) -> DuckDBPyConnection:
 
 
 @cache
-def _private(process: int) -> DuckDBPyConnection:
+def _private(process: int, is_small: bool) -> DuckDBPyConnection:
     """Starting a database takes as long as a small call, so each process keeps one. Its cursors share nothing."""
     spill_folder = tempfile.TemporaryDirectory(prefix=f"liftsql-{process}-", ignore_cleanup_errors=True)
     atexit.register(spill_folder.cleanup)
-    return open_private(spill_folder.name)
+    con = open_private(spill_folder.name)
+    if is_small:
+        # On a few rows, waking a second thread and most of the optimizer cost more than they save.
+        known = {name for (name,) in con.execute("FROM duckdb_optimizers()").fetchall()}
+        con.execute(f"SET threads = 1; SET disabled_optimizers = '{','.join(known - tuning.SMALL_OPTIMIZERS)}'")
+    return con

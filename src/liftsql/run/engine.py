@@ -13,7 +13,7 @@ from liftsql.errors import LiftsqlError
 from liftsql.quoting import Dialect, sql
 from liftsql.render.query import ColumnKind, verbatim
 from liftsql.render.templates import finished, template
-from liftsql.run.connections import is_owned
+from liftsql.run.connections import execute, is_owned
 from liftsql.run.failures import translated
 from liftsql.sources import Source
 
@@ -29,20 +29,21 @@ class Engine:
 
     dialect: Dialect = "duckdb"
 
-    def __init__(self, con: DuckDBPyConnection, source: Source) -> None:
+    def __init__(self, con: DuckDBPyConnection, source: Source, seems_small: bool = False) -> None:
         self.con = con
         self.source = source
+        self.seems_small = seems_small
         self._tables: set[str] = set()
 
     def keep(self, name: str, query: str) -> int:
         """Store the result of `query` as the table `name`, and return how many rows it has."""
         self._tables.add(name)
         with translated(sql=query):
-            return int(self.con.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {query}").fetchall()[0][0])
+            return int(execute(self.con, f"CREATE OR REPLACE TEMP TABLE {name} AS {query}").fetchall()[0][0])
 
     def rows(self, query: str) -> list[dict[str, Any]]:
         with translated(sql=query):
-            result = self.con.execute(query)
+            result = execute(self.con, query)
             names = [column[0] for column in result.description]
             return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
@@ -52,7 +53,7 @@ class Engine:
                 return self.con.sql(query).to_arrow_table()
             # A relation spares a copy of the rows, but is bound twice, which for a few rows costs far more.
             warnings.filterwarnings("ignore", "Arrow output on a DB-API result", module=re.escape(__name__))
-            return self.con.execute(query).to_arrow_table()
+            return execute(self.con, query).to_arrow_table()
 
     def result(self, statement: str, *, is_large: bool = False) -> pyarrow.Table:
         """The table that a plan's last statement gives, unless it holds a reason to refuse the call."""

@@ -5,6 +5,9 @@ import math
 # Up to this many rows, one span for each score is quicker than a second scan.
 SMALL_ROWS = 25_000
 
+# DuckDB's optimizers that pay even on so few rows.
+SMALL_OPTIMIZERS = {"cte_inlining", "unused_columns"}
+
 # The bits of a bucket for 10 bins of 10 million rows. More bits mean more spans, and fewer rows to open.
 COARSE_BITS = 10
 

@@ -2,6 +2,7 @@
 
 from liftsql.sources.columns import find_column
 from liftsql.sources.opening import open_source, register
+from liftsql.sources.size import seems_within
 from liftsql.sources.source import Source
 
-__all__ = ["Source", "find_column", "open_source", "register"]
+__all__ = ["Source", "find_column", "open_source", "register", "seems_within"]

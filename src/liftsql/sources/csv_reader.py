@@ -36,7 +36,7 @@ def open_csv(con: DuckDBPyConnection, files: Files, needs: Needs) -> Iterator[So
             try:
                 query, checked = _load(trial, table, files, needs)
                 if trial is not con:
-                    con.execute(f"CREATE TEMP TABLE {table} AS {checked}")
+                    con.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {checked}")
             except READ_ERRORS as error:
                 raise _explain(error, files) from error
         source = Source(table, files.name, describe(con, table), f"({query})", files.paths)
@@ -68,7 +68,7 @@ def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tu
         checks = [*also, *(form.fits(identifier(c.name)) for c, form in forms if form)]
         query = f"SELECT {', '.join(values)} FROM {cells}"
         checked = f"{query} WHERE if({' AND '.join(checks) or 'true'}, true, error('a value does not fit'))"
-        con.execute(f"CREATE TEMP TABLE {table} AS {checked}")
+        con.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {checked}")
         return query, checked
 
     forms = guess()

@@ -26,7 +26,7 @@ def open_json(con: DuckDBPyConnection, files: Files, needs: Needs) -> Iterator[S
             try:
                 query = _query(con, files, needs)
                 for each in dict.fromkeys([trial, con]):
-                    each.execute(f"CREATE TEMP TABLE {table} AS {query}")
+                    each.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {query}")
             except READ_ERRORS as error:
                 raise unreadable(files.name, error, "Each line must be one JSON object.") from error
         yield Source(table, files.name, describe(con, table), f"({query})", files.paths)

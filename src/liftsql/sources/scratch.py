@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from uuid import uuid4
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -35,7 +34,7 @@ def unreadable(name: str, error: Exception, advice: str = "") -> LiftsqlError:
 @contextmanager
 def scratch_table(con: DuckDBPyConnection) -> Iterator[str]:
     """A name for a TEMP table, which is dropped afterwards."""
-    name = _fresh_name()
+    name = "liftsql_parsed_rows"
     try:
         yield name
     finally:
@@ -47,7 +46,7 @@ def scratch_table(con: DuckDBPyConnection) -> Iterator[str]:
 @contextmanager
 def scratch_view(con: DuckDBPyConnection, rows: object) -> Iterator[str]:
     """The name of a TEMP view of a Python object, which is dropped afterwards."""
-    name = _fresh_name()
+    name = "liftsql_given_rows"
     con.register(name, rows)
     try:
         yield name
@@ -60,13 +59,9 @@ def scratch_view(con: DuckDBPyConnection, rows: object) -> Iterator[str]:
 def safe_to_fail(con: DuckDBPyConnection) -> Iterator[DuckDBPyConnection]:
     """`con`, or a second connection to its database if an error would abort the user's transaction."""
     # Outside a transaction, every statement has one of its own.
-    first, second = (con.sql("SELECT txid_current()").fetchall() for _ in range(2))
+    first, second = (con.execute("SELECT txid_current()").fetchall() for _ in range(2))
     if first != second:
         yield con
         return
     with con.cursor() as trial:
         yield trial
-
-
-def _fresh_name() -> str:
-    return f"liftsql_source_{uuid4().hex}"
