@@ -390,14 +390,22 @@ liftsql_opened_1 AS MATERIALIZED (
                     *,
                     sum(row_count) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS rows_through,
                     sum(row_count) OVER (PARTITION BY segment_1) AS all_rows,
-                    sum(size) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
-                    run_end - size AS run_start,
-                    sum(size) OVER (PARTITION BY segment_1) AS all_size
-                FROM (SELECT *, CASE
-                    WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
-                    WHEN binning = 'weight' THEN total_weight
-                    ELSE row_count
-                END AS size FROM liftsql_spans_0) AS sized
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
+                    run_end - CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END AS run_start,
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1) AS all_size
+                FROM liftsql_spans_0
             ) AS summed
         ),
         liftsql_examined AS (
@@ -552,14 +560,22 @@ liftsql_positioned AS (
             *,
             sum(row_count) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS rows_through,
             sum(row_count) OVER (PARTITION BY segment_1) AS all_rows,
-            sum(size) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
-            run_end - size AS run_start,
-            sum(size) OVER (PARTITION BY segment_1) AS all_size
-        FROM (SELECT *, CASE
-            WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
-            WHEN binning = 'weight' THEN total_weight
-            ELSE row_count
-        END AS size FROM liftsql_spans_1) AS sized
+            sum(CASE
+                WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                WHEN binning = 'weight' THEN total_weight
+                ELSE row_count
+            END) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
+            run_end - CASE
+                WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                WHEN binning = 'weight' THEN total_weight
+                ELSE row_count
+            END AS run_start,
+            sum(CASE
+                WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                WHEN binning = 'weight' THEN total_weight
+                ELSE row_count
+            END) OVER (PARTITION BY segment_1) AS all_size
+        FROM liftsql_spans_1
     ) AS summed
 ),
 -- One row per span, with the bins that it reaches. Only a span of one score can reach several.
@@ -1687,14 +1703,22 @@ liftsql_opened_1 AS MATERIALIZED (
                     *,
                     sum(row_count) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS rows_through,
                     sum(row_count) OVER (PARTITION BY segment_1) AS all_rows,
-                    sum(size) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
-                    run_end - size AS run_start,
-                    sum(size) OVER (PARTITION BY segment_1) AS all_size
-                FROM (SELECT *, CASE
-                    WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
-                    WHEN binning = 'weight' THEN total_weight
-                    ELSE row_count
-                END AS size FROM liftsql_spans_0) AS sized
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
+                    run_end - CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END AS run_start,
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1) AS all_size
+                FROM liftsql_spans_0
             ) AS summed
         ),
         liftsql_examined AS (
@@ -1851,14 +1875,22 @@ liftsql_positioned AS (
             *,
             sum(row_count) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS rows_through,
             sum(row_count) OVER (PARTITION BY segment_1) AS all_rows,
-            sum(size) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
-            run_end - size AS run_start,
-            sum(size) OVER (PARTITION BY segment_1) AS all_size
-        FROM (SELECT *, CASE
-            WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
-            WHEN binning = 'weight' THEN total_weight
-            ELSE row_count
-        END AS size FROM liftsql_spans_1) AS sized
+            sum(CASE
+                WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                WHEN binning = 'weight' THEN total_weight
+                ELSE row_count
+            END) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
+            run_end - CASE
+                WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                WHEN binning = 'weight' THEN total_weight
+                ELSE row_count
+            END AS run_start,
+            sum(CASE
+                WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                WHEN binning = 'weight' THEN total_weight
+                ELSE row_count
+            END) OVER (PARTITION BY segment_1) AS all_size
+        FROM liftsql_spans_1
     ) AS summed
 ),
 -- One row per span, with the bins that it reaches. Only a span of one score can reach several.
@@ -2534,14 +2566,22 @@ liftsql_opened_1 AS MATERIALIZED (
                     *,
                     sum(row_count) OVER (PARTITION BY class_id, segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS rows_through,
                     sum(row_count) OVER (PARTITION BY class_id, segment_1) AS all_rows,
-                    sum(size) OVER (PARTITION BY class_id, segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
-                    run_end - size AS run_start,
-                    sum(size) OVER (PARTITION BY class_id, segment_1) AS all_size
-                FROM (SELECT *, CASE
-                    WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
-                    WHEN binning = 'weight' THEN total_weight
-                    ELSE row_count
-                END AS size FROM liftsql_spans_0) AS sized
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY class_id, segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
+                    run_end - CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END AS run_start,
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY class_id, segment_1) AS all_size
+                FROM liftsql_spans_0
             ) AS summed
         ),
         liftsql_examined AS (
@@ -2698,14 +2738,22 @@ liftsql_positioned AS (
             *,
             sum(row_count) OVER (PARTITION BY class_id, segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS rows_through,
             sum(row_count) OVER (PARTITION BY class_id, segment_1) AS all_rows,
-            sum(size) OVER (PARTITION BY class_id, segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
-            run_end - size AS run_start,
-            sum(size) OVER (PARTITION BY class_id, segment_1) AS all_size
-        FROM (SELECT *, CASE
-            WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
-            WHEN binning = 'weight' THEN total_weight
-            ELSE row_count
-        END AS size FROM liftsql_spans_1) AS sized
+            sum(CASE
+                WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                WHEN binning = 'weight' THEN total_weight
+                ELSE row_count
+            END) OVER (PARTITION BY class_id, segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
+            run_end - CASE
+                WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                WHEN binning = 'weight' THEN total_weight
+                ELSE row_count
+            END AS run_start,
+            sum(CASE
+                WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                WHEN binning = 'weight' THEN total_weight
+                ELSE row_count
+            END) OVER (PARTITION BY class_id, segment_1) AS all_size
+        FROM liftsql_spans_1
     ) AS summed
 ),
 -- One row per span, with the bins that it reaches. Only a span of one score can reach several.
@@ -3242,14 +3290,22 @@ liftsql_opened_1 AS MATERIALIZED (
                     *,
                     sum(row_count) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS rows_through,
                     sum(row_count) OVER (PARTITION BY segment_1) AS all_rows,
-                    sum(size) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
-                    run_end - size AS run_start,
-                    sum(size) OVER (PARTITION BY segment_1) AS all_size
-                FROM (SELECT *, CASE
-                    WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
-                    WHEN binning = 'weight' THEN total_weight
-                    ELSE row_count
-                END AS size FROM liftsql_spans_0) AS sized
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
+                    run_end - CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END AS run_start,
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1) AS all_size
+                FROM liftsql_spans_0
             ) AS summed
         ),
         liftsql_examined AS (
@@ -3367,14 +3423,22 @@ liftsql_wanted AS MATERIALIZED (
                     *,
                     sum(row_count) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS rows_through,
                     sum(row_count) OVER (PARTITION BY segment_1) AS all_rows,
-                    sum(size) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
-                    run_end - size AS run_start,
-                    sum(size) OVER (PARTITION BY segment_1) AS all_size
-                FROM (SELECT *, CASE
-                    WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
-                    WHEN binning = 'weight' THEN total_weight
-                    ELSE row_count
-                END AS size FROM liftsql_spans_1) AS sized
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
+                    run_end - CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END AS run_start,
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1) AS all_size
+                FROM liftsql_spans_1
             ) AS summed
         ),
         -- One row per span, with the bins that it reaches. Only a span of one score can reach several.
@@ -3839,14 +3903,22 @@ liftsql_opened_1 AS MATERIALIZED (
                     *,
                     sum(row_count) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS rows_through,
                     sum(row_count) OVER (PARTITION BY segment_1) AS all_rows,
-                    sum(size) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
-                    run_end - size AS run_start,
-                    sum(size) OVER (PARTITION BY segment_1) AS all_size
-                FROM (SELECT *, CASE
-                    WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
-                    WHEN binning = 'weight' THEN total_weight
-                    ELSE row_count
-                END AS size FROM liftsql_spans_0) AS sized
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
+                    run_end - CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END AS run_start,
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1) AS all_size
+                FROM liftsql_spans_0
             ) AS summed
         ),
         liftsql_examined AS (
@@ -3964,14 +4036,22 @@ liftsql_wanted AS MATERIALIZED (
                     *,
                     sum(row_count) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS rows_through,
                     sum(row_count) OVER (PARTITION BY segment_1) AS all_rows,
-                    sum(size) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
-                    run_end - size AS run_start,
-                    sum(size) OVER (PARTITION BY segment_1) AS all_size
-                FROM (SELECT *, CASE
-                    WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
-                    WHEN binning = 'weight' THEN total_weight
-                    ELSE row_count
-                END AS size FROM liftsql_spans_1) AS sized
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1 ORDER BY score_min ASC ROWS UNBOUNDED PRECEDING) AS run_end,
+                    run_end - CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END AS run_start,
+                    sum(CASE
+                        WHEN binning = 'exposure' THEN coalesce(total_exposure, row_count)
+                        WHEN binning = 'weight' THEN total_weight
+                        ELSE row_count
+                    END) OVER (PARTITION BY segment_1) AS all_size
+                FROM liftsql_spans_1
             ) AS summed
         ),
         -- One row per span, with the bins that it reaches. Only a span of one score can reach several.
@@ -4551,47 +4631,54 @@ liftsql_spans_1 AS MATERIALIZED (
     ) AS refined ON TRUE
     WHERE CASE WHEN added.problem IS NULL THEN TRUE ELSE error(added.problem) END
 ),
--- One row per candidate, with all that it flags, and the totals of its segment.
-liftsql_running AS (
+-- One row per segment.
+liftsql_totals AS MATERIALIZED (
+    SELECT
+        segment_1,
+        sum(gain_1) AS all_gain_1,
+        sum(base_1) AS all_base_1,
+        sum(scale_1) AS all_scale_1,
+        min(if(positives > 0, score_min, NULL)) AS lowest_positive,
+        min(if(negatives > 0, score_min, NULL)) AS lowest_negative,
+        sum(positives) AS all_positives,
+        sum(negatives) AS all_negatives
+    FROM liftsql_spans_1
+    GROUP BY segment_1
+),
+-- One row per candidate, with all that it flags.
+liftsql_running AS MATERIALIZED (
     SELECT
         *,
         coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-        sum(gain_1) OVER whole AS all_gain_1,
-        sum(base_1) OVER whole AS all_base_1,
-        sum(scale_1) OVER whole AS all_scale_1,
         lead(score_max) OVER downward AS next_score,
-        min(if(positives > 0, score_min, NULL)) OVER whole AS lowest_positive,
-        min(if(negatives > 0, score_min, NULL)) OVER whole AS lowest_negative,
-        sum(row_count) OVER downward AS rows_through,
-        sum(positives) OVER downward AS tp,
         sum(negatives) OVER downward AS fp,
-        sum(positives) OVER whole AS all_positives,
-        sum(negatives) OVER whole AS all_negatives
+        sum(row_count) OVER downward AS rows_through,
+        sum(positives) OVER downward AS tp
     FROM (
         SELECT * FROM liftsql_spans_1
+        -- An empty span at infinity, which flags nobody.
         UNION ALL BY NAME
-        SELECT DISTINCT
+        SELECT
             segment_1,
             CAST('inf' AS DOUBLE) AS score_min,
             CAST('inf' AS DOUBLE) AS score_max,
             0e0 AS row_count,
             0e0 AS positives,
             0e0 AS negatives
-        FROM liftsql_spans_1
+        FROM liftsql_totals
     ) AS with_nobody
-    WINDOW
-        downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-        whole AS (PARTITION BY segment_1)
+    WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
 ),
-liftsql_candidates AS (
+liftsql_candidates AS NOT MATERIALIZED (
     SELECT
-        *,
+        * EXCLUDE (totals.segment_1),
         -- Below a class's last row none of it is left, whatever rounding says.
         CASE WHEN score_min > lowest_positive THEN abs(all_positives - tp) ELSE 0e0 END AS fn,
         CASE WHEN score_min > lowest_negative THEN abs(all_negatives - fp) ELSE 0e0 END AS tn,
         all_positives + all_negatives AS all_weight,
         (gain_through_1) AS net_gain
-    FROM liftsql_running
+    FROM liftsql_running AS running
+    INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
 ),
 liftsql_thresholds AS (
     SELECT
@@ -5017,51 +5104,66 @@ liftsql_spans_0 AS MATERIALIZED (
 liftsql_opened_1 AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                segment_1,
+                sum(scale_1) AS all_scale_1,
+                count(*) AS span_count,
+                min(score_min) AS lowest_score,
+                max(score_max) AS highest_score,
+                sum(row_count) AS all_rows,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_0
+            GROUP BY segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(scale_1) OVER whole AS all_scale_1,
                 lead(bucket) OVER downward AS next_bucket,
                 lag(score_min) OVER downward AS score_above,
-                count_if(row_count > 0) OVER whole AS span_count,
-                min(score_min) OVER whole AS lowest_score,
-                max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
-                sum(row_count) OVER whole AS all_rows,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM liftsql_spans_0
-            WINDOW
-                downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY segment_1)
+            WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
                 net_gain AS objective,
-                1e-12 * (all_scale_1) AS slack,
-                max(objective) OVER (PARTITION BY segment_1) AS peak
+                1e-12 * (all_scale_1) AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY segment_1
+            ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         ),
         liftsql_examined AS (
             SELECT
@@ -5172,51 +5274,66 @@ liftsql_spans_1 AS MATERIALIZED (
 liftsql_opened_2 AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                segment_1,
+                sum(scale_1) AS all_scale_1,
+                count(*) AS span_count,
+                min(score_min) AS lowest_score,
+                max(score_max) AS highest_score,
+                sum(row_count) AS all_rows,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_1
+            GROUP BY segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(scale_1) OVER whole AS all_scale_1,
                 lead(bucket) OVER downward AS next_bucket,
                 lag(score_min) OVER downward AS score_above,
-                count_if(row_count > 0) OVER whole AS span_count,
-                min(score_min) OVER whole AS lowest_score,
-                max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
-                sum(row_count) OVER whole AS all_rows,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM liftsql_spans_1
-            WINDOW
-                downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY segment_1)
+            WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
                 net_gain AS objective,
-                1e-12 * (all_scale_1) AS slack,
-                max(objective) OVER (PARTITION BY segment_1) AS peak
+                1e-12 * (all_scale_1) AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY segment_1
+            ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         ),
         liftsql_examined AS (
             SELECT
@@ -5323,69 +5440,85 @@ liftsql_spans_2 AS MATERIALIZED (
     ) AS refined ON TRUE
     WHERE CASE WHEN added.problem IS NULL THEN TRUE ELSE error(added.problem) END
 ),
--- One row per candidate, with all that it flags, and the totals of its segment.
-liftsql_running AS (
+-- One row per segment.
+liftsql_totals AS MATERIALIZED (
+    SELECT
+        segment_1,
+        sum(gain_1) AS all_gain_1,
+        sum(base_1) AS all_base_1,
+        sum(scale_1) AS all_scale_1,
+        count(*) AS span_count,
+        min(score_min) AS lowest_score,
+        max(score_max) AS highest_score,
+        sum(row_count) AS all_rows,
+        min(if(positives > 0, score_min, NULL)) AS lowest_positive,
+        min(if(negatives > 0, score_min, NULL)) AS lowest_negative,
+        sum(positives) AS all_positives,
+        sum(negatives) AS all_negatives
+    FROM liftsql_spans_2
+    GROUP BY segment_1
+),
+-- One row per candidate, with all that it flags.
+liftsql_running AS MATERIALIZED (
     SELECT
         *,
         coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-        sum(gain_1) OVER whole AS all_gain_1,
-        sum(base_1) OVER whole AS all_base_1,
-        sum(scale_1) OVER whole AS all_scale_1,
         lead(bucket) OVER downward AS next_bucket,
         lag(score_min) OVER downward AS score_above,
-        count_if(row_count > 0) OVER whole AS span_count,
-        min(score_min) OVER whole AS lowest_score,
-        max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
-        sum(row_count) OVER whole AS all_rows,
-        min(if(positives > 0, score_min, NULL)) OVER whole AS lowest_positive,
-        min(if(negatives > 0, score_min, NULL)) OVER whole AS lowest_negative,
-        sum(row_count) OVER downward AS rows_through,
-        sum(positives) OVER downward AS tp,
         sum(negatives) OVER downward AS fp,
-        sum(positives) OVER whole AS all_positives,
-        sum(negatives) OVER whole AS all_negatives
+        sum(row_count) OVER downward AS rows_through,
+        sum(positives) OVER downward AS tp
     FROM (
         SELECT * FROM liftsql_spans_2
+        -- An empty span at infinity, which flags nobody.
         UNION ALL BY NAME
-        SELECT DISTINCT
+        SELECT
             segment_1,
             CAST('inf' AS DOUBLE) AS score_min,
             CAST('inf' AS DOUBLE) AS score_max,
             0e0 AS row_count,
             0e0 AS positives,
             0e0 AS negatives
-        FROM liftsql_spans_2
+        FROM liftsql_totals
     ) AS with_nobody
-    WINDOW
-        downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-        whole AS (PARTITION BY segment_1)
+    WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
 ),
-liftsql_candidates AS (
+liftsql_candidates AS NOT MATERIALIZED (
     SELECT
-        *,
+        * EXCLUDE (totals.segment_1),
         -- Below a class's last row none of it is left, whatever rounding says.
         CASE WHEN score_min > lowest_positive THEN abs(all_positives - tp) ELSE 0e0 END AS fn,
         CASE WHEN score_min > lowest_negative THEN abs(all_negatives - fp) ELSE 0e0 END AS tn,
         all_positives + all_negatives AS all_weight,
         (gain_through_1) AS net_gain
-    FROM liftsql_running
+    FROM liftsql_running AS running
+    INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
 ),
 -- One row per candidate, with what it achieves.
-liftsql_rated AS (
+liftsql_rated AS NOT MATERIALIZED (
     SELECT
         *,
         net_gain AS objective,
-        1e-12 * (all_scale_1) AS slack,
-        max(objective) OVER (PARTITION BY segment_1) AS peak
+        1e-12 * (all_scale_1) AS slack
     FROM liftsql_candidates
 ),
--- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-liftsql_optimum AS (
+-- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+liftsql_best AS (
     SELECT
-        *,
-        max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-            OVER (PARTITION BY segment_1) AS best_cutoff
-    FROM liftsql_rated
+        rated.segment_1,
+        any_value(peak) AS peak,
+        any_value(slack) AS any_slack,
+        max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+    FROM liftsql_rated AS rated
+    INNER JOIN (
+        SELECT segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY segment_1
+    ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+    GROUP BY ALL
+),
+liftsql_optimum AS (
+    SELECT rated.*, peak, best_cutoff
+    FROM liftsql_rated AS rated
+    INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
 ),
 liftsql_stepped AS (
     SELECT
@@ -5853,39 +5986,45 @@ liftsql_spans_0 AS MATERIALIZED (
 liftsql_opened_1 AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                segment_1,
+                sum(gain_1) AS all_gain_1,
+                sum(base_1) AS all_base_1,
+                sum(scale_1) AS all_scale_1,
+                min(if(positives > 0, score_min, NULL)) AS lowest_positive,
+                min(if(negatives > 0, score_min, NULL)) AS lowest_negative,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_0
+            GROUP BY segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(gain_1) OVER whole AS all_gain_1,
-                sum(base_1) OVER whole AS all_base_1,
-                sum(scale_1) OVER whole AS all_scale_1,
                 CASE WHEN budget IS NOT NULL THEN coalesce(sum(spend) OVER downward, 0) ELSE 0e0 END AS spent,
-                min(if(positives > 0, score_min, NULL)) OVER whole AS lowest_positive,
-                min(if(negatives > 0, score_min, NULL)) OVER whole AS lowest_negative,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM liftsql_spans_0
-            WINDOW
-                downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY segment_1)
+            WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.segment_1),
                 -- Below a class's last row none of it is left, whatever rounding says.
                 CASE WHEN score_min > lowest_positive THEN abs(all_positives - tp) ELSE 0e0 END AS fn,
                 CASE WHEN score_min > lowest_negative THEN abs(all_negatives - fp) ELSE 0e0 END AS tn,
                 all_positives + all_negatives AS all_weight,
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 greatest(fp - negatives * (1 + 1e-12), 0) AS least_fp,
@@ -5917,17 +6056,26 @@ liftsql_opened_1 AS MATERIALIZED (
                     WHEN maximize = 'youden' THEN tp / nullif(all_positives, 0) - fp / nullif(all_negatives, 0)
                     ELSE net_gain
                 END AS objective,
-                CASE WHEN maximize IN ('f1', 'mcc', 'youden') THEN 1e-12 ELSE 1e-12 * (all_scale_1) END AS slack,
-                max(objective) FILTER (WHERE is_allowed) OVER (PARTITION BY segment_1) AS peak
+                CASE WHEN maximize IN ('f1', 'mcc', 'youden') THEN 1e-12 ELSE 1e-12 * (all_scale_1) END AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(is_allowed AND coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(is_allowed AND coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT segment_1, max(objective) FILTER (WHERE is_allowed) AS peak FROM liftsql_rated GROUP BY segment_1
+            ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         ),
         liftsql_examined AS (
             SELECT
@@ -6031,39 +6179,45 @@ liftsql_spans_1 AS MATERIALIZED (
 liftsql_opened_2 AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                segment_1,
+                sum(gain_1) AS all_gain_1,
+                sum(base_1) AS all_base_1,
+                sum(scale_1) AS all_scale_1,
+                min(if(positives > 0, score_min, NULL)) AS lowest_positive,
+                min(if(negatives > 0, score_min, NULL)) AS lowest_negative,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_1
+            GROUP BY segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(gain_1) OVER whole AS all_gain_1,
-                sum(base_1) OVER whole AS all_base_1,
-                sum(scale_1) OVER whole AS all_scale_1,
                 CASE WHEN budget IS NOT NULL THEN coalesce(sum(spend) OVER downward, 0) ELSE 0e0 END AS spent,
-                min(if(positives > 0, score_min, NULL)) OVER whole AS lowest_positive,
-                min(if(negatives > 0, score_min, NULL)) OVER whole AS lowest_negative,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM liftsql_spans_1
-            WINDOW
-                downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY segment_1)
+            WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.segment_1),
                 -- Below a class's last row none of it is left, whatever rounding says.
                 CASE WHEN score_min > lowest_positive THEN abs(all_positives - tp) ELSE 0e0 END AS fn,
                 CASE WHEN score_min > lowest_negative THEN abs(all_negatives - fp) ELSE 0e0 END AS tn,
                 all_positives + all_negatives AS all_weight,
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 greatest(fp - negatives * (1 + 1e-12), 0) AS least_fp,
@@ -6095,17 +6249,26 @@ liftsql_opened_2 AS MATERIALIZED (
                     WHEN maximize = 'youden' THEN tp / nullif(all_positives, 0) - fp / nullif(all_negatives, 0)
                     ELSE net_gain
                 END AS objective,
-                CASE WHEN maximize IN ('f1', 'mcc', 'youden') THEN 1e-12 ELSE 1e-12 * (all_scale_1) END AS slack,
-                max(objective) FILTER (WHERE is_allowed) OVER (PARTITION BY segment_1) AS peak
+                CASE WHEN maximize IN ('f1', 'mcc', 'youden') THEN 1e-12 ELSE 1e-12 * (all_scale_1) END AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(is_allowed AND coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(is_allowed AND coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT segment_1, max(objective) FILTER (WHERE is_allowed) AS peak FROM liftsql_rated GROUP BY segment_1
+            ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         ),
         liftsql_examined AS (
             SELECT
@@ -6205,51 +6368,58 @@ liftsql_spans_2 AS MATERIALIZED (
     ) AS refined ON TRUE
     WHERE CASE WHEN added.problem IS NULL THEN TRUE ELSE error(added.problem) END
 ),
--- One row per candidate, with all that it flags, and the totals of its segment.
-liftsql_running AS (
+-- One row per segment.
+liftsql_totals AS MATERIALIZED (
+    SELECT
+        segment_1,
+        sum(gain_1) AS all_gain_1,
+        sum(base_1) AS all_base_1,
+        sum(scale_1) AS all_scale_1,
+        min(if(positives > 0, score_min, NULL)) AS lowest_positive,
+        min(if(negatives > 0, score_min, NULL)) AS lowest_negative,
+        sum(positives) AS all_positives,
+        sum(negatives) AS all_negatives
+    FROM liftsql_spans_2
+    GROUP BY segment_1
+),
+-- One row per candidate, with all that it flags.
+liftsql_running AS MATERIALIZED (
     SELECT
         *,
         coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-        sum(gain_1) OVER whole AS all_gain_1,
-        sum(base_1) OVER whole AS all_base_1,
-        sum(scale_1) OVER whole AS all_scale_1,
         CASE WHEN budget IS NOT NULL THEN coalesce(sum(spend) OVER downward, 0) ELSE 0e0 END AS spent,
         lead(score_max) OVER downward AS next_score,
-        min(if(positives > 0, score_min, NULL)) OVER whole AS lowest_positive,
-        min(if(negatives > 0, score_min, NULL)) OVER whole AS lowest_negative,
-        sum(row_count) OVER downward AS rows_through,
-        sum(positives) OVER downward AS tp,
         sum(negatives) OVER downward AS fp,
-        sum(positives) OVER whole AS all_positives,
-        sum(negatives) OVER whole AS all_negatives
+        sum(row_count) OVER downward AS rows_through,
+        sum(positives) OVER downward AS tp
     FROM (
         SELECT * FROM liftsql_spans_2
+        -- An empty span at infinity, which flags nobody.
         UNION ALL BY NAME
-        SELECT DISTINCT
+        SELECT
             segment_1,
             CAST('inf' AS DOUBLE) AS score_min,
             CAST('inf' AS DOUBLE) AS score_max,
             0e0 AS row_count,
             0e0 AS positives,
             0e0 AS negatives
-        FROM liftsql_spans_2
+        FROM liftsql_totals
     ) AS with_nobody
-    WINDOW
-        downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-        whole AS (PARTITION BY segment_1)
+    WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
 ),
-liftsql_candidates AS (
+liftsql_candidates AS NOT MATERIALIZED (
     SELECT
-        *,
+        * EXCLUDE (totals.segment_1),
         -- Below a class's last row none of it is left, whatever rounding says.
         CASE WHEN score_min > lowest_positive THEN abs(all_positives - tp) ELSE 0e0 END AS fn,
         CASE WHEN score_min > lowest_negative THEN abs(all_negatives - fp) ELSE 0e0 END AS tn,
         all_positives + all_negatives AS all_weight,
         (gain_through_1) AS net_gain
-    FROM liftsql_running
+    FROM liftsql_running AS running
+    INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
 ),
 -- One row per candidate, with what it achieves.
-liftsql_rated AS (
+liftsql_rated AS NOT MATERIALIZED (
     SELECT
         *,
         (NOT (max_rows_flagged IS NOT NULL) OR rows_through <= max_rows_flagged)
@@ -6264,17 +6434,26 @@ liftsql_rated AS (
             WHEN maximize = 'youden' THEN tp / nullif(all_positives, 0) - fp / nullif(all_negatives, 0)
             ELSE net_gain
         END AS objective,
-        CASE WHEN maximize IN ('f1', 'mcc', 'youden') THEN 1e-12 ELSE 1e-12 * (all_scale_1) END AS slack,
-        max(objective) FILTER (WHERE is_allowed) OVER (PARTITION BY segment_1) AS peak
+        CASE WHEN maximize IN ('f1', 'mcc', 'youden') THEN 1e-12 ELSE 1e-12 * (all_scale_1) END AS slack
     FROM liftsql_candidates
 ),
--- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-liftsql_optimum AS (
+-- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+liftsql_best AS (
     SELECT
-        *,
-        max(if(is_allowed AND coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-            OVER (PARTITION BY segment_1) AS best_cutoff
-    FROM liftsql_rated
+        rated.segment_1,
+        any_value(peak) AS peak,
+        any_value(slack) AS any_slack,
+        max(if(is_allowed AND coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+    FROM liftsql_rated AS rated
+    INNER JOIN (
+        SELECT segment_1, max(objective) FILTER (WHERE is_allowed) AS peak FROM liftsql_rated GROUP BY segment_1
+    ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+    GROUP BY ALL
+),
+liftsql_optimum AS (
+    SELECT rated.*, peak, best_cutoff
+    FROM liftsql_rated AS rated
+    INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
 ),
 liftsql_answer AS (
     SELECT
@@ -6746,45 +6925,60 @@ liftsql_spans_0 AS MATERIALIZED (
 liftsql_opened_1 AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                segment_1,
+                sum(scale_1) AS all_scale_1,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_0
+            GROUP BY segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(scale_1) OVER whole AS all_scale_1,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM liftsql_spans_0
-            WINDOW
-                downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY segment_1)
+            WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
                 net_gain AS objective,
-                1e-12 * (all_scale_1) AS slack,
-                max(objective) OVER (PARTITION BY segment_1) AS peak
+                1e-12 * (all_scale_1) AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY segment_1
+            ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         ),
         liftsql_examined AS (
             SELECT
@@ -6891,45 +7085,60 @@ liftsql_spans_1 AS MATERIALIZED (
 liftsql_opened_2 AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                segment_1,
+                sum(scale_1) AS all_scale_1,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_1
+            GROUP BY segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(scale_1) OVER whole AS all_scale_1,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM liftsql_spans_1
-            WINDOW
-                downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY segment_1)
+            WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
                 net_gain AS objective,
-                1e-12 * (all_scale_1) AS slack,
-                max(objective) OVER (PARTITION BY segment_1) AS peak
+                1e-12 * (all_scale_1) AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY segment_1
+            ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         ),
         liftsql_examined AS (
             SELECT
@@ -7036,55 +7245,71 @@ liftsql_spans_2 AS MATERIALIZED (
 liftsql_wanted AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                segment_1,
+                sum(scale_1) AS all_scale_1,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_2
+            GROUP BY segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(scale_1) OVER whole AS all_scale_1,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM (
                 SELECT * FROM liftsql_spans_2
+                -- An empty span at infinity, which flags nobody.
                 UNION ALL BY NAME
-                SELECT DISTINCT
+                SELECT
                     segment_1,
                     CAST('inf' AS DOUBLE) AS score_min,
                     CAST('inf' AS DOUBLE) AS score_max,
                     0e0 AS row_count,
                     0e0 AS positives,
                     0e0 AS negatives
-                FROM liftsql_spans_2
+                FROM liftsql_totals
             ) AS with_nobody
-            WINDOW
-                downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY segment_1)
+            WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 net_gain AS objective,
-                1e-12 * (all_scale_1) AS slack,
-                max(objective) OVER (PARTITION BY segment_1) AS peak
+                1e-12 * (all_scale_1) AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY segment_1
+            ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         ),
         -- The plateau lies between the nearest candidates on either side that fall short of the level.
         liftsql_fenced AS (
@@ -7145,31 +7370,35 @@ liftsql_found AS MATERIALIZED (
     FROM (
         SELECT
             *,
-            flag * tp_value + (1 - flag) * fn_value AS worth_if_event,
-            flag * fp_value + (1 - flag) * tn_value AS worth_if_none,
             worth_if_event - worth_if_none AS worth_jump,
-            outcome * worth_if_event + (1 - outcome) * worth_if_none AS worth,
-            CAST(is_baseline AS DOUBLE) * tp_value + (1 - CAST(is_baseline AS DOUBLE)) * fn_value AS today_if_event,
-            CAST(is_baseline AS DOUBLE) * fp_value + (1 - CAST(is_baseline AS DOUBLE)) * tn_value AS today_if_none,
             today_if_event - today_if_none AS today_jump,
+            worth_jump - today_jump AS edge_jump,
+            outcome * worth_if_event + (1 - outcome) * worth_if_none AS worth,
             outcome * today_if_event + (1 - outcome) * today_if_none AS today,
-            worth - today AS edge,
-            worth_jump - today_jump AS edge_jump
+            worth - today AS edge
         FROM (
             SELECT
-                scored.*,
-                CAST(score >= CASE
-                    WHEN predicted_1_is_float THEN coalesce(CAST(TRY_CAST(shown AS FLOAT) AS DOUBLE), shown)
-                    ELSE shown
-                END AS DOUBLE) AS flag,
-                tp_1_value AS tp_value,
-                fp_1_value AS fp_value,
-                fn_1_value AS fn_value,
-                tn_1_value AS tn_value
-            FROM liftsql_rows AS scored
-            INNER JOIN liftsql_wanted AS wanted ON scored.segment_1 IS NOT DISTINCT FROM wanted.segment_1
-            WHERE is_usable AND (NOT (typeof(liftsql_holdout) <> '"NULL"') OR is_holdout)
-        ) AS decided
+                flag * tp_value + (1 - flag) * fn_value AS worth_if_event,
+                flag * fp_value + (1 - flag) * tn_value AS worth_if_none,
+                CAST(is_baseline AS DOUBLE) * tp_value + (1 - CAST(is_baseline AS DOUBLE)) * fn_value AS today_if_event,
+                CAST(is_baseline AS DOUBLE) * fp_value + (1 - CAST(is_baseline AS DOUBLE)) * tn_value AS today_if_none,
+                *
+            FROM (
+                SELECT
+                    scored.*,
+                    CAST(score >= CASE
+                        WHEN predicted_1_is_float THEN coalesce(CAST(TRY_CAST(shown AS FLOAT) AS DOUBLE), shown)
+                        ELSE shown
+                    END AS DOUBLE) AS flag,
+                    tp_1_value AS tp_value,
+                    fp_1_value AS fp_value,
+                    fn_1_value AS fn_value,
+                    tn_1_value AS tn_value
+                FROM liftsql_rows AS scored
+                INNER JOIN liftsql_wanted AS wanted ON scored.segment_1 IS NOT DISTINCT FROM wanted.segment_1
+                WHERE is_usable AND (NOT (typeof(liftsql_holdout) <> '"NULL"') OR is_holdout)
+            ) AS decided
+        ) AS staked
     ) AS valued
     GROUP BY segment_1
 ),
@@ -7611,51 +7840,66 @@ liftsql_spans_0 AS MATERIALIZED (
 liftsql_opened_1 AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                segment_1,
+                sum(scale_1) AS all_scale_1,
+                count(*) AS span_count,
+                min(score_min) AS lowest_score,
+                max(score_max) AS highest_score,
+                sum(row_count) AS all_rows,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_0
+            GROUP BY segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(scale_1) OVER whole AS all_scale_1,
                 lead(bucket) OVER downward AS next_bucket,
                 lag(score_min) OVER downward AS score_above,
-                count_if(row_count > 0) OVER whole AS span_count,
-                min(score_min) OVER whole AS lowest_score,
-                max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
-                sum(row_count) OVER whole AS all_rows,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM liftsql_spans_0
-            WINDOW
-                downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY segment_1)
+            WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
                 net_gain AS objective,
-                1e-12 * (all_scale_1) AS slack,
-                max(objective) OVER (PARTITION BY segment_1) AS peak
+                1e-12 * (all_scale_1) AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY segment_1
+            ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         ),
         liftsql_examined AS (
             SELECT
@@ -7766,51 +8010,66 @@ liftsql_spans_1 AS MATERIALIZED (
 liftsql_opened_2 AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                segment_1,
+                sum(scale_1) AS all_scale_1,
+                count(*) AS span_count,
+                min(score_min) AS lowest_score,
+                max(score_max) AS highest_score,
+                sum(row_count) AS all_rows,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_1
+            GROUP BY segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(scale_1) OVER whole AS all_scale_1,
                 lead(bucket) OVER downward AS next_bucket,
                 lag(score_min) OVER downward AS score_above,
-                count_if(row_count > 0) OVER whole AS span_count,
-                min(score_min) OVER whole AS lowest_score,
-                max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
-                sum(row_count) OVER whole AS all_rows,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM liftsql_spans_1
-            WINDOW
-                downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY segment_1)
+            WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
                 net_gain AS objective,
-                1e-12 * (all_scale_1) AS slack,
-                max(objective) OVER (PARTITION BY segment_1) AS peak
+                1e-12 * (all_scale_1) AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY segment_1
+            ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         ),
         liftsql_examined AS (
             SELECT
@@ -7917,69 +8176,85 @@ liftsql_spans_2 AS MATERIALIZED (
     ) AS refined ON TRUE
     WHERE CASE WHEN added.problem IS NULL THEN TRUE ELSE error(added.problem) END
 ),
--- One row per candidate, with all that it flags, and the totals of its segment.
-liftsql_running AS (
+-- One row per segment.
+liftsql_totals AS MATERIALIZED (
+    SELECT
+        segment_1,
+        sum(gain_1) AS all_gain_1,
+        sum(base_1) AS all_base_1,
+        sum(scale_1) AS all_scale_1,
+        count(*) AS span_count,
+        min(score_min) AS lowest_score,
+        max(score_max) AS highest_score,
+        sum(row_count) AS all_rows,
+        min(if(positives > 0, score_min, NULL)) AS lowest_positive,
+        min(if(negatives > 0, score_min, NULL)) AS lowest_negative,
+        sum(positives) AS all_positives,
+        sum(negatives) AS all_negatives
+    FROM liftsql_spans_2
+    GROUP BY segment_1
+),
+-- One row per candidate, with all that it flags.
+liftsql_running AS MATERIALIZED (
     SELECT
         *,
         coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-        sum(gain_1) OVER whole AS all_gain_1,
-        sum(base_1) OVER whole AS all_base_1,
-        sum(scale_1) OVER whole AS all_scale_1,
         lead(bucket) OVER downward AS next_bucket,
         lag(score_min) OVER downward AS score_above,
-        count_if(row_count > 0) OVER whole AS span_count,
-        min(score_min) OVER whole AS lowest_score,
-        max(nullif(score_max, CAST('inf' AS DOUBLE))) OVER whole AS highest_score,
-        sum(row_count) OVER whole AS all_rows,
-        min(if(positives > 0, score_min, NULL)) OVER whole AS lowest_positive,
-        min(if(negatives > 0, score_min, NULL)) OVER whole AS lowest_negative,
-        sum(row_count) OVER downward AS rows_through,
-        sum(positives) OVER downward AS tp,
         sum(negatives) OVER downward AS fp,
-        sum(positives) OVER whole AS all_positives,
-        sum(negatives) OVER whole AS all_negatives
+        sum(row_count) OVER downward AS rows_through,
+        sum(positives) OVER downward AS tp
     FROM (
         SELECT * FROM liftsql_spans_2
+        -- An empty span at infinity, which flags nobody.
         UNION ALL BY NAME
-        SELECT DISTINCT
+        SELECT
             segment_1,
             CAST('inf' AS DOUBLE) AS score_min,
             CAST('inf' AS DOUBLE) AS score_max,
             0e0 AS row_count,
             0e0 AS positives,
             0e0 AS negatives
-        FROM liftsql_spans_2
+        FROM liftsql_totals
     ) AS with_nobody
-    WINDOW
-        downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-        whole AS (PARTITION BY segment_1)
+    WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
 ),
-liftsql_candidates AS (
+liftsql_candidates AS NOT MATERIALIZED (
     SELECT
-        *,
+        * EXCLUDE (totals.segment_1),
         -- Below a class's last row none of it is left, whatever rounding says.
         CASE WHEN score_min > lowest_positive THEN abs(all_positives - tp) ELSE 0e0 END AS fn,
         CASE WHEN score_min > lowest_negative THEN abs(all_negatives - fp) ELSE 0e0 END AS tn,
         all_positives + all_negatives AS all_weight,
         (gain_through_1) AS net_gain
-    FROM liftsql_running
+    FROM liftsql_running AS running
+    INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
 ),
 -- One row per candidate, with what it achieves.
-liftsql_rated AS (
+liftsql_rated AS NOT MATERIALIZED (
     SELECT
         *,
         net_gain AS objective,
-        1e-12 * (all_scale_1) AS slack,
-        max(objective) OVER (PARTITION BY segment_1) AS peak
+        1e-12 * (all_scale_1) AS slack
     FROM liftsql_candidates
 ),
--- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-liftsql_optimum AS (
+-- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+liftsql_best AS (
     SELECT
-        *,
-        max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-            OVER (PARTITION BY segment_1) AS best_cutoff
-    FROM liftsql_rated
+        rated.segment_1,
+        any_value(peak) AS peak,
+        any_value(slack) AS any_slack,
+        max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+    FROM liftsql_rated AS rated
+    INNER JOIN (
+        SELECT segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY segment_1
+    ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+    GROUP BY ALL
+),
+liftsql_optimum AS (
+    SELECT rated.*, peak, best_cutoff
+    FROM liftsql_rated AS rated
+    INNER JOIN liftsql_best AS best ON rated.segment_1 IS NOT DISTINCT FROM best.segment_1
 ),
 liftsql_stepped AS (
     SELECT
@@ -9112,45 +9387,63 @@ liftsql_spans_0 AS MATERIALIZED (
 liftsql_opened_1 AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                model_id, segment_1,
+                sum(scale_1) AS all_scale_1,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_0
+            GROUP BY model_id, segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(scale_1) OVER whole AS all_scale_1,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM liftsql_spans_0
-            WINDOW
-                downward AS (PARTITION BY model_id, segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY model_id, segment_1)
+            WINDOW downward AS (PARTITION BY model_id, segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.model_id, totals.segment_1),
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.model_id IS NOT DISTINCT FROM totals.model_id
+            AND running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
                 net_gain AS objective,
-                1e-12 * (all_scale_1) AS slack,
-                max(objective) OVER (PARTITION BY model_id, segment_1) AS peak
+                1e-12 * (all_scale_1) AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY model_id, segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.model_id, rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT model_id, segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY model_id, segment_1
+            ) AS peaks ON rated.model_id IS NOT DISTINCT FROM peaks.model_id
+            AND rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.model_id IS NOT DISTINCT FROM best.model_id
+            AND rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         ),
         liftsql_examined AS (
             SELECT
@@ -9254,45 +9547,63 @@ liftsql_spans_1 AS MATERIALIZED (
 liftsql_opened_2 AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                model_id, segment_1,
+                sum(scale_1) AS all_scale_1,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_1
+            GROUP BY model_id, segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(scale_1) OVER whole AS all_scale_1,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM liftsql_spans_1
-            WINDOW
-                downward AS (PARTITION BY model_id, segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY model_id, segment_1)
+            WINDOW downward AS (PARTITION BY model_id, segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.model_id, totals.segment_1),
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.model_id IS NOT DISTINCT FROM totals.model_id
+            AND running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
                 net_gain AS objective,
-                1e-12 * (all_scale_1) AS slack,
-                max(objective) OVER (PARTITION BY model_id, segment_1) AS peak
+                1e-12 * (all_scale_1) AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY model_id, segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.model_id, rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT model_id, segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY model_id, segment_1
+            ) AS peaks ON rated.model_id IS NOT DISTINCT FROM peaks.model_id
+            AND rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.model_id IS NOT DISTINCT FROM best.model_id
+            AND rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         ),
         liftsql_examined AS (
             SELECT
@@ -9396,67 +9707,85 @@ liftsql_spans_2 AS MATERIALIZED (
 liftsql_wanted AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         WITH
-        -- One row per candidate, with all that it flags, and the totals of its segment.
-        liftsql_running AS (
+        -- One row per segment.
+        liftsql_totals AS MATERIALIZED (
+            SELECT
+                model_id, segment_1,
+                sum(scale_1) AS all_scale_1,
+                sum(positives) AS all_positives,
+                sum(negatives) AS all_negatives
+            FROM liftsql_spans_2
+            GROUP BY model_id, segment_1
+        ),
+        -- One row per candidate, with all that it flags.
+        liftsql_running AS MATERIALIZED (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-                sum(scale_1) OVER whole AS all_scale_1,
-                sum(row_count) OVER downward AS rows_through,
-                sum(positives) OVER downward AS tp,
                 sum(negatives) OVER downward AS fp,
-                sum(positives) OVER whole AS all_positives,
-                sum(negatives) OVER whole AS all_negatives
+                sum(row_count) OVER downward AS rows_through,
+                sum(positives) OVER downward AS tp
             FROM (
                 SELECT * FROM liftsql_spans_2
+                -- An empty span at infinity, which flags nobody.
                 UNION ALL BY NAME
-                SELECT DISTINCT
+                SELECT
                     model_id, segment_1,
                     CAST('inf' AS DOUBLE) AS score_min,
                     CAST('inf' AS DOUBLE) AS score_max,
                     0e0 AS row_count,
                     0e0 AS positives,
                     0e0 AS negatives
-                FROM liftsql_spans_2
+                FROM liftsql_totals
             ) AS with_nobody
-            WINDOW
-                downward AS (PARTITION BY model_id, segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING),
-                whole AS (PARTITION BY model_id, segment_1)
+            WINDOW downward AS (PARTITION BY model_id, segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS (
+        liftsql_candidates AS NOT MATERIALIZED (
             SELECT
-                *,
+                * EXCLUDE (totals.model_id, totals.segment_1),
                 (gain_through_1) AS net_gain
-            FROM liftsql_running
+            FROM liftsql_running AS running
+            INNER JOIN liftsql_totals AS totals ON running.model_id IS NOT DISTINCT FROM totals.model_id
+            AND running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS (
+        liftsql_rated AS NOT MATERIALIZED (
             SELECT
                 *,
                 net_gain AS objective,
-                1e-12 * (all_scale_1) AS slack,
-                max(objective) OVER (PARTITION BY model_id, segment_1) AS peak
+                1e-12 * (all_scale_1) AS slack
             FROM liftsql_candidates
         ),
-        -- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-        liftsql_optimum AS (
+        -- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+        liftsql_best AS (
             SELECT
-                *,
-                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL))
-                    OVER (PARTITION BY model_id, segment_1) AS best_cutoff
-            FROM liftsql_rated
+                rated.model_id, rated.segment_1,
+                any_value(peak) AS peak,
+                any_value(slack) AS any_slack,
+                max(if(coalesce(objective >= peak - slack, peak IS NULL), score_min, NULL)) AS best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN (
+                SELECT model_id, segment_1, max(objective) AS peak FROM liftsql_rated GROUP BY model_id, segment_1
+            ) AS peaks ON rated.model_id IS NOT DISTINCT FROM peaks.model_id
+            AND rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
+            GROUP BY ALL
+        ),
+        liftsql_optimum AS (
+            SELECT rated.*, peak, best_cutoff
+            FROM liftsql_rated AS rated
+            INNER JOIN liftsql_best AS best ON rated.model_id IS NOT DISTINCT FROM best.model_id
+            AND rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         )
         SELECT
             segment_1,
-            any_value(slack) AS any_slack,
-            max(best_cutoff) FILTER (WHERE optimum.model_id = old_id) AS old_cutoff,
-            max(best_cutoff) FILTER (WHERE optimum.model_id = new_id) AS new_cutoff
-        FROM liftsql_optimum AS optimum
+            any_value(any_slack) AS any_slack,
+            max(best_cutoff) FILTER (WHERE best.model_id = old_id) AS old_cutoff,
+            max(best_cutoff) FILTER (WHERE best.model_id = new_id) AS new_cutoff
+        FROM liftsql_best AS best
         CROSS JOIN (
             VALUES
             (1, 1, 2)
         ) AS pairs (pair_id, old_id, new_id)
-        WHERE score_min = best_cutoff
         GROUP BY ALL
     ) AS liftsql_few
 ),
@@ -9482,37 +9811,41 @@ liftsql_found AS MATERIALIZED (
     FROM (
         SELECT
             *,
-            old_flag * tp_value + (1 - old_flag) * fn_value AS old_worth_if_event,
-            old_flag * fp_value + (1 - old_flag) * tn_value AS old_worth_if_none,
-            old_worth_if_event - old_worth_if_none AS old_worth_jump,
-            outcome * old_worth_if_event + (1 - outcome) * old_worth_if_none AS old_worth,
-            new_flag * tp_value + (1 - new_flag) * fn_value AS new_worth_if_event,
-            new_flag * fp_value + (1 - new_flag) * tn_value AS new_worth_if_none,
             new_worth_if_event - new_worth_if_none AS new_worth_jump,
+            old_worth_if_event - old_worth_if_none AS old_worth_jump,
+            new_worth_jump - old_worth_jump AS edge_jump,
             outcome * new_worth_if_event + (1 - outcome) * new_worth_if_none AS new_worth,
-            new_worth - old_worth AS edge,
-            new_worth_jump - old_worth_jump AS edge_jump
+            outcome * old_worth_if_event + (1 - outcome) * old_worth_if_none AS old_worth,
+            new_worth - old_worth AS edge
         FROM (
             SELECT
-                paired.*,
-                wanted.* EXCLUDE (segment_1),
-                CAST(old >= old_cutoff AS DOUBLE) AS old_flag,
-                CAST(new >= new_cutoff AS DOUBLE) AS new_flag,
-                tp_1_value AS tp_value,
-                fp_1_value AS fp_value,
-                fn_1_value AS fn_value,
-                tn_1_value AS tn_value
+                new_flag * tp_value + (1 - new_flag) * fn_value AS new_worth_if_event,
+                new_flag * fp_value + (1 - new_flag) * tn_value AS new_worth_if_none,
+                old_flag * tp_value + (1 - old_flag) * fn_value AS old_worth_if_event,
+                old_flag * fp_value + (1 - old_flag) * tn_value AS old_worth_if_none,
+                *
             FROM (
                 SELECT
-                    *,
-                    CAST(actual_value > 0 AS DOUBLE) AS outcome,
-                    predicted_1_score AS old,
-                    challenger_1_score AS new
-                FROM liftsql_checked
-                WHERE is_usable AND (NOT (typeof(liftsql_holdout) <> '"NULL"') OR is_holdout)
-            ) AS paired
-            INNER JOIN liftsql_wanted AS wanted ON paired.segment_1 IS NOT DISTINCT FROM wanted.segment_1
-        ) AS decided
+                    paired.*,
+                    wanted.* EXCLUDE (segment_1),
+                    CAST(old >= old_cutoff AS DOUBLE) AS old_flag,
+                    CAST(new >= new_cutoff AS DOUBLE) AS new_flag,
+                    tp_1_value AS tp_value,
+                    fp_1_value AS fp_value,
+                    fn_1_value AS fn_value,
+                    tn_1_value AS tn_value
+                FROM (
+                    SELECT
+                        *,
+                        CAST(actual_value > 0 AS DOUBLE) AS outcome,
+                        predicted_1_score AS old,
+                        challenger_1_score AS new
+                    FROM liftsql_checked
+                    WHERE is_usable AND (NOT (typeof(liftsql_holdout) <> '"NULL"') OR is_holdout)
+                ) AS paired
+                INNER JOIN liftsql_wanted AS wanted ON paired.segment_1 IS NOT DISTINCT FROM wanted.segment_1
+            ) AS decided
+        ) AS staked
     ) AS valued
     GROUP BY segment_1
 ),

@@ -18,17 +18,16 @@ WITH
 SELECT
     {{ 'pairs.pair_id AS model_id,' if 'model_id' in q.answer_keys }}
     {{ leading(q.answer_keys | reject('==', 'model_id')) }}
-    any_value(slack) AS any_slack,
-    max(best_cutoff) FILTER (WHERE optimum.model_id = old_id) AS old_cutoff,
-    max(best_cutoff) FILTER (WHERE optimum.model_id = new_id) AS new_cutoff
-FROM liftsql_optimum AS optimum
+    any_value(any_slack) AS any_slack,
+    max(best_cutoff) FILTER (WHERE best.model_id = old_id) AS old_cutoff,
+    max(best_cutoff) FILTER (WHERE best.model_id = new_id) AS new_cutoff
+FROM liftsql_best AS best
 CROSS JOIN (
     VALUES
     {% for model in q.models %}
     ({{ loop.index }}, {{ q.scores.index(model.predicted.score) + 1 }}, {{ q.scores.index(model.challenger.score) + 1 }}){{ ',' if not loop.last }}
     {% endfor %}
 ) AS pairs (pair_id, old_id, new_id)
-WHERE score_min = best_cutoff
 GROUP BY ALL
 {%- endmacro %}
 
@@ -58,23 +57,17 @@ SELECT
     {{ total(q.w, 'edge') }} AS edge_1_1,
     {{ total(q.w) }} AS all_weight
     {% endif %}
-FROM (
-    SELECT
-        *,
-        {{ policy.worth('old_worth', 'old_flag') }},
-        {{ policy.worth('new_worth', 'new_flag') }},
-        {{ policy.edge('new_worth', 'old_worth') }}
-    FROM (
-        SELECT
-            paired.*,
-            wanted.*{{ ' EXCLUDE (%s)' % q.pair_keys | join(', ') if q.pair_keys }},
-            CAST(old >= old_cutoff AS DOUBLE) AS old_flag,
-            CAST(new >= new_cutoff AS DOUBLE) AS new_flag,
-            {{ policy.stakes(q) }}
-        FROM {{ paired(q) }} AS paired
-        INNER JOIN liftsql_wanted AS wanted ON {{ same(q.pair_keys, 'paired', 'wanted') }}
-    ) AS decided
-) AS valued
+{% call policy.valued({'new_worth': 'new_flag', 'old_worth': 'old_flag'}, q.intervals.on) %}
+SELECT
+    paired.*,
+    wanted.*{{ ' EXCLUDE (%s)' % q.pair_keys | join(', ') if q.pair_keys }},
+    CAST(old >= old_cutoff AS DOUBLE) AS old_flag,
+    CAST(new >= new_cutoff AS DOUBLE) AS new_flag,
+    {{ policy.stakes(q) }}
+FROM {{ paired(q) }} AS paired
+INNER JOIN liftsql_wanted AS wanted ON {{ same(q.pair_keys, 'paired', 'wanted') }}
+{%- endcall %}
+
 {{ group_by(q.answer_keys) }}
 {%- endmacro %}
 

@@ -62,23 +62,17 @@ SELECT
     {{ policy.moments(q, 'worth') }}
     {{ policy.moments(q, 'edge') }}
     {{ policy.weight_moments(q) }}
-FROM (
-    SELECT
-        *,
-        {{ policy.worth('worth', 'flag') }},
-        {{ policy.worth('today', 'CAST(is_baseline AS DOUBLE)' if q.baseline.given else '0e0') }},
-        {{ policy.edge('worth', 'today') }}
-    FROM (
-        SELECT{{ dialect.broadcast(q, 'wanted') }}
-            scored.*,
-            {{ leading(payoff_id, 'wanted') }}
-            CAST(score >= {{ narrowed('shown', pick('scored.model_id', q.score_is_float)) }} AS DOUBLE) AS flag,
-            {{ policy.stakes(q) }}
-        FROM liftsql_rows AS scored
-        INNER JOIN liftsql_wanted AS wanted ON {{ same(q.keys, 'scored', 'wanted') }}
-        WHERE {{ policy.is_measured(q) }}
-    ) AS decided
-) AS valued
+{% call policy.valued({'worth': 'flag', 'today': 'CAST(is_baseline AS DOUBLE)' if q.baseline.given else '0e0'}, true) %}
+SELECT{{ dialect.broadcast(q, 'wanted') }}
+    scored.*,
+    {{ leading(payoff_id, 'wanted') }}
+    CAST(score >= {{ narrowed('shown', pick('scored.model_id', q.score_is_float)) }} AS DOUBLE) AS flag,
+    {{ policy.stakes(q) }}
+FROM liftsql_rows AS scored
+INNER JOIN liftsql_wanted AS wanted ON {{ same(q.keys, 'scored', 'wanted') }}
+WHERE {{ policy.is_measured(q) }}
+{%- endcall %}
+
 {{ group_by(q.payoff_keys) }}
 {%- endmacro %}
 

@@ -21,7 +21,8 @@ coalesce({{ any_of(
 SELECT
     {{ 'model_id' if q.model_keys else '1 AS model_id' }},
     count(*) AS span_count,
-    max(row_count) / sum(row_count) AS largest_share,
+    sum(row_count) AS all_rows,
+    max(row_count) / all_rows AS largest_share,
     count(*) > count(bucket) AS has_unusable,
     min({{ usable % 'score_min' }}) AS lowest,
     max({{ usable % 'score_max' }}) AS highest,

@@ -68,10 +68,10 @@ liftsql_positioned AS (
             *,
             sum(row_count) OVER ({{ upward }}) AS rows_through,
             sum(row_count) OVER ({{ partition(q.keys) }}) AS all_rows,
-            sum(size) OVER ({{ upward }}) AS run_end,
-            run_end - size AS run_start,
-            sum(size) OVER ({{ partition(q.keys) }}) AS all_size
-        FROM (SELECT *, {{ span_size(q) }} AS size FROM {{ spans }}) AS sized
+            sum({{ span_size(q) }}) OVER ({{ upward }}) AS run_end,
+            run_end - {{ span_size(q) }} AS run_start,
+            sum({{ span_size(q) }}) OVER ({{ partition(q.keys) }}) AS all_size
+        FROM {{ spans }}
     ) AS summed
 )
 {%- endmacro %}

@@ -46,36 +46,45 @@
 ({{ pick('payoff_id', each) }})
 {%- endmacro %}
 
-{# An empty span at infinity, which flags nobody. #}
-{% macro with_nobody(q, spans) -%}
-(
-    SELECT * FROM {{ spans }}
-    UNION ALL BY NAME
-    SELECT{{ ' DISTINCT' if q.keys }}
-        {{ leading(q.keys) }}
-        {{ infinity }} AS score_min,
-        {{ infinity }} AS score_max,
-        0e0 AS row_count,
-        0e0 AS positives,
-        0e0 AS negatives
-    {{ 'FROM ' ~ spans if q.keys }}
-) AS with_nobody
-{%- endmacro %}
+{# A running sum costs more than the sort beneath it, so below this many rows one sum carries two counts. #}
+{% set packable_rows = 2 ** 26 %}
 
 {#
 One row per candidate and payoff. Planning a statement takes longer than running it, so a step asks for what it
 `needs`: 'nobody' as a candidate, the whole 'matrix', the 'ends' of the scores, or the 'next' span down.
 #}
 {% macro candidates(q, spans, needs) -%}
--- One row per candidate, with all that it flags, and the totals of its segment.
-liftsql_running AS (
+{% set is_packed = not q.w and q.most_rows < packable_rows %}
+-- One row per segment.
+liftsql_totals AS MATERIALIZED (
+    SELECT
+        {{ leading(q.keys) }}
+        {% for payoff in q.payoffs if not payoff.is_constant %}
+        {% for name in ['gain', 'base'] * ('matrix' in needs) + ['scale'] %}
+        sum({{ name }}_{{ payoff.id }}) AS all_{{ name }}_{{ payoff.id }},
+        {% endfor %}
+        {% endfor %}
+        {% if 'ends' in needs %}
+        count(*) AS span_count,
+        min(score_min) AS lowest_score,
+        max(score_max) AS highest_score,
+        sum(row_count) AS all_rows,
+        {% endif %}
+        {% if 'matrix' in needs and q.w %}
+        min(if(positives > 0, score_min, NULL)) AS lowest_positive,
+        min(if(negatives > 0, score_min, NULL)) AS lowest_negative,
+        {% endif %}
+        sum(positives) AS all_positives,
+        sum(negatives) AS all_negatives
+    FROM {{ spans }}
+    {{ group_by(q.keys) }}
+),
+-- One row per candidate, with all that it flags.
+liftsql_running AS MATERIALIZED (
     SELECT
         *,
         {% for payoff in q.payoffs if not payoff.is_constant %}
         coalesce(sum(gain_{{ payoff.id }}) OVER downward, 0) AS gain_through_{{ payoff.id }},
-        {% for name in ['gain', 'base'] * ('matrix' in needs) + ['scale'] %}
-        sum({{ name }}_{{ payoff.id }}) OVER whole AS all_{{ name }}_{{ payoff.id }},
-        {% endfor %}
         {% endfor %}
         {% if q.cost.given %}
         {{ when(q.budget.given, 'coalesce(sum(spend) OVER downward, 0)', '0e0') }} AS spent,
@@ -86,28 +95,42 @@ liftsql_running AS (
         {% if 'ends' in needs %}
         lead(bucket) OVER downward AS next_bucket,
         lag(score_min) OVER downward AS score_above,
-        count_if(row_count > 0) OVER whole AS span_count,
-        min(score_min) OVER whole AS lowest_score,
-        max(nullif(score_max, {{ infinity }})) OVER whole AS highest_score,
-        sum(row_count) OVER whole AS all_rows,
         {% endif %}
-        {% if 'matrix' in needs and q.w %}
-        min(if(positives > 0, score_min, NULL)) OVER whole AS lowest_positive,
-        min(if(negatives > 0, score_min, NULL)) OVER whole AS lowest_negative,
-        {% endif %}
+        {% if is_packed %}
+        -- Both counts in one sum, which is exact: each takes under half of a double's bits.
+        sum(row_count + positives / {{ packable_rows }}) OVER downward AS both_counts
+        {% else %}
+        {{ 'sum(negatives) OVER downward AS fp,' if q.w }}
         sum(row_count) OVER downward AS rows_through,
-        sum(positives) OVER downward AS tp,
-        {{ 'sum(negatives) OVER downward' if q.w else 'rows_through - tp' }} AS fp,
-        sum(positives) OVER whole AS all_positives,
-        sum(negatives) OVER whole AS all_negatives
-    FROM {{ with_nobody(q, spans) if 'nobody' in needs else spans }}
-    WINDOW
-        downward AS ({{ words(partition(q.keys), 'ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING') }}),
-        whole AS ({{ partition(q.keys) }})
+        sum(positives) OVER downward AS tp
+        {% endif %}
+    {% if 'nobody' in needs %}
+    FROM (
+        SELECT * FROM {{ spans }}
+        -- An empty span at infinity, which flags nobody.
+        UNION ALL BY NAME
+        SELECT
+            {{ leading(q.keys) }}
+            {{ infinity }} AS score_min,
+            {{ infinity }} AS score_max,
+            0e0 AS row_count,
+            0e0 AS positives,
+            0e0 AS negatives
+        {{ 'FROM liftsql_totals' if q.keys }}
+    ) AS with_nobody
+    {% else %}
+    FROM {{ spans }}
+    {% endif %}
+    WINDOW downward AS ({{ words(partition(q.keys), 'ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING') }})
 ),
-liftsql_candidates AS (
+liftsql_candidates AS NOT MATERIALIZED (
     SELECT
-        *,
+        *{{ ' EXCLUDE (%s)' % leading(q.keys, 'totals')[:-1] if q.keys }},
+        {% if is_packed %}
+        floor(both_counts) AS rows_through,
+        (both_counts - rows_through) * {{ packable_rows }} AS tp,
+        {% endif %}
+        {{ 'rows_through - tp AS fp,' if not q.w }}
         {% if 'matrix' in needs %}
         {% if q.w %}
         -- Below a class's last row none of it is left, whatever rounding says.
@@ -119,7 +142,8 @@ liftsql_candidates AS (
         all_positives + all_negatives AS all_weight,
         {% endif %}
         {{ priced(q, 'net_gain') }} AS net_gain
-    FROM liftsql_running
+    FROM liftsql_running AS running
+    INNER JOIN liftsql_totals AS totals ON {{ same(q.keys, 'running', 'totals') }}
     {% if q.payoffs | length > 1 %}
     CROSS JOIN {{ numbered('payoff_id', q.payoffs) }}
     {% endif %}

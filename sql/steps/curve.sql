@@ -50,18 +50,18 @@ floor({{ progress(*varargs) }} * ({{ q.points }} - 3) + 1e-9)
 {% macro answer(q, spans, with_rates) -%}
 {{ optimum.optimum(q, spans, ['nobody', 'matrix'] + ['ends'] * (1 if q.points.given else 0)) }},
 {% if q.points.given %}
-{% set is_short = q.has_only_short_curves or is_short(q) %}
+{% set seen_whole = q.has_only_short_curves or is_short(q) %}
 {% set starts_step = '%s > %s' % (step(q), step(q, '(tp - positives)', '(fp - negatives)', 'least(score_above, highest_score)')) %}
 liftsql_stepped AS (
     SELECT
         *,
         {% if not q.has_only_short_curves %}
         CASE
-            WHEN {{ all_of('isfinite(score_min)', not is_short or negate(is_short), any_of('bucket <> next_bucket', passes_quantile(q))) }}
+            WHEN {{ all_of('isfinite(score_min)', not seen_whole or negate(seen_whole), any_of('bucket <> next_bucket', passes_quantile(q))) }}
                 THEN {{ step(q) }}
         END AS step,
         {% endif %}
-        {{ any_of(is_whole(q), 'score_min IN (best_cutoff, lowest_score)', 'isinf(score_min)', all_of(is_short, starts_step)) }} AS is_kept
+        {{ any_of(is_whole(q), 'score_min IN (best_cutoff, lowest_score)', 'isinf(score_min)', all_of(seen_whole, starts_step)) }} AS is_kept
     FROM liftsql_optimum
 ),
 {% endif %}

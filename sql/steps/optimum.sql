@@ -47,12 +47,12 @@ none of its losses; if even that falls short of the best candidate so far, the s
 
 {# Besides what `candidates` offers, a step may need the 'inside': the most that a threshold within a span could achieve. #}
 {% macro optimum(q, spans, needs) -%}
-{% set whole = partition(q.payoff_keys) %}
+{% set keys = q.payoff_keys %}
 {% set by_rate = q.maximize.is_in('f1', 'mcc', 'youden') %}
 {% set only_allowed = ' FILTER (WHERE is_allowed)' if is_constrained(q) else '' %}
 {{ candidates(q, spans, needs + ['matrix'] * (1 if by_rate or is_constrained(q) else 0)) }},
 -- One row per candidate, with what it achieves.
-liftsql_rated AS (
+liftsql_rated AS NOT MATERIALIZED (
     SELECT
         *,
         {% if 'inside' in needs %}
@@ -73,17 +73,26 @@ liftsql_rated AS (
         does_fit AND {{ reaches(q, 'fp') }} AS is_allowed,
         {% endif %}
         {{ objective(q, 'net_gain', 'fp', 'tn', none) }} AS objective,
-        {{ when(by_rate, '1e-12', '1e-12 * ' ~ priced(q, 'profit_scale')) }} AS slack,
-        max(objective){{ only_allowed }} OVER ({{ whole }}) AS peak
+        {{ when(by_rate, '1e-12', '1e-12 * ' ~ priced(q, 'profit_scale')) }} AS slack
     FROM liftsql_candidates
 ),
--- Of equally good thresholds the highest wins. An undefined objective wins only if all of them are.
-liftsql_optimum AS (
+-- One row per segment and payoff. Of equally good thresholds the highest wins, and an undefined one only if all are.
+liftsql_best AS (
     SELECT
-        *,
-        max(if({{ all_of(not is_constrained(q) or 'is_allowed', is_level('objective')) }}, score_min, NULL))
-            OVER ({{ whole }}) AS best_cutoff
-    FROM liftsql_rated
+        {{ leading(keys, 'rated') }}
+        any_value(peak) AS peak,
+        any_value(slack) AS any_slack,
+        max(if({{ all_of(not is_constrained(q) or 'is_allowed', is_level('objective')) }}, score_min, NULL)) AS best_cutoff
+    FROM liftsql_rated AS rated
+    INNER JOIN (
+        SELECT {{ leading(keys) }} max(objective){{ only_allowed }} AS peak FROM liftsql_rated {{ group_by(keys) }}
+    ) AS peaks ON {{ same(keys, 'rated', 'peaks') }}
+    {{ 'GROUP BY ALL' if keys }}
+),
+liftsql_optimum AS (
+    SELECT rated.*, peak, best_cutoff
+    FROM liftsql_rated AS rated
+    INNER JOIN liftsql_best AS best ON {{ same(keys, 'rated', 'best') }}
 )
 {%- endmacro %}
 

@@ -11,17 +11,35 @@
 {% endfor %}
 {%- endmacro %}
 
-{# What a row is worth under a decision, and by how much more as an event than as none. `flag` is 1 or 0. #}
-{% macro worth(name, flag) -%}
-{{ flag }} * tp_value + (1 - {{ flag }}) * fn_value AS {{ name }}_if_event,
-{{ flag }} * fp_value + (1 - {{ flag }}) * tn_value AS {{ name }}_if_none,
-{{ name }}_if_event - {{ name }}_if_none AS {{ name }}_jump,
-outcome * {{ name }}_if_event + (1 - outcome) * {{ name }}_if_none AS {{ name }}
-{%- endmacro %}
-
-{% macro edge(one, other) -%}
-{{ one }} - {{ other }} AS edge,
-{{ one }}_jump - {{ other }}_jump AS edge_jump
+{#
+The caller's rows with their worth under two decisions, each a flag of 1 or 0, and the first one's `edge` over the
+second. A jump is by how much more a row is worth as an event than as none.
+#}
+{% macro valued(flags, with_jumps) -%}
+{% set one, other = flags %}
+FROM (
+    SELECT
+        *,
+        {% for name in flags if with_jumps %}
+        {{ name }}_if_event - {{ name }}_if_none AS {{ name }}_jump,
+        {% endfor %}
+        {{ '%s_jump - %s_jump AS edge_jump,' % (one, other) if with_jumps }}
+        {% for name in flags %}
+        outcome * {{ name }}_if_event + (1 - outcome) * {{ name }}_if_none AS {{ name }},
+        {% endfor %}
+        {{ one }} - {{ other }} AS edge
+    FROM (
+        SELECT
+            {% for name, flag in flags.items() %}
+            {{ flag }} * tp_value + (1 - {{ flag }}) * fn_value AS {{ name }}_if_event,
+            {{ flag }} * fp_value + (1 - {{ flag }}) * tn_value AS {{ name }}_if_none,
+            {% endfor %}
+            *
+        FROM (
+            {{ caller() }}
+        ) AS decided
+    ) AS staked
+) AS valued
 {%- endmacro %}
 
 {% macro weight_moments(q) -%}

@@ -18,13 +18,14 @@ CAST(count(*) AS DOUBLE) AS row_count
 
 {# One row per bucket, or with `by_score` per score. The rows that cannot be used gather under a NULL bucket. #}
 {% macro coarse(q, function, by_score=false, relation='liftsql_rows') -%}
+{% set is_one_bucket = by_score and q.is_clean and not q.grid %}
 SELECT
-    {{ sums(q, function, 'scored.bucket', by_score) }}
+    {{ sums(q, function, '0e0' if is_one_bucket else 'scored.bucket', by_score) }}
 FROM {{ relation }} AS scored
 {% if q.holdout.given %}
 WHERE NOT is_holdout OR bucket IS NULL
 {% endif %}
-GROUP BY {{ (q.keys + ['bucket'] + (['score'] if by_score else [])) | join(', ') }}
+GROUP BY {{ (q.keys + ['bucket'] * (not is_one_bucket) + ['score'] * by_score) | join(', ') }}
 {%- endmacro %}
 
 {% macro usable() -%}

@@ -1,5 +1,6 @@
 """What the templates are told about a call. They know it as `q`."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -150,6 +151,7 @@ class Query:
     sorts_pieces: bool = False
     has_only_short_curves: bool = False
     has_enough_spans: bool = False  # every curve is long, and has a first span for each of its points
+    most_rows: float = math.inf  # in one ranking
     largest_share: float = 1  # of a ranking's rows in one bucket
     shares_runs: bool = True  # some run of equal scores lies in several bins
     has_audit: bool = True

@@ -19,6 +19,7 @@ class Plan(Runner):
     def prepare(self, *, raises_problems: bool = False) -> str:
         road, looks = make_coarse_spans(self)
         spans = self._audit(looks)
+        self.learn(most_rows=max(look["all_rows"] for look in looks))
         if road == "by bucket":
             if self.query.function.takes("points") and self.query.is_clean and not self.query.segments:
                 self.learn(
