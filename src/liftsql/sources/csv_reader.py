@@ -60,14 +60,17 @@ def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tu
     def guess() -> Forms:
         return [(column, column.form(separator, marks)) for column in columns]
 
-    def create(forms: Forms, cells: str, also: Sequence[str] = ()) -> tuple[str, str]:
+    def create(forms: Forms, cells: str, is_filled: str = "true") -> tuple[str, str]:
         for column, form in forms:
             if needs.names(column.name):
                 column.refuse_if_unclear(form, files.name)
-        values = [f"{c.read(form, identifier(c.name))} AS {identifier(c.name)}" for c, form in forms]
-        checks = [*also, *(form.fits(identifier(c.name)) for c, form in forms if form)]
-        query = f"SELECT {', '.join(values)} FROM {cells}"
-        checked = f"{query} WHERE if({' AND '.join(checks) or 'true'}, true, error('a value does not fit'))"
+        values, checks = [], []
+        for column, form in forms:
+            cell = identifier(column.name)
+            values.append(f"{column.read(form, cell)} AS {cell}")
+            # An empty row is blank in the first column too, so only that one asks.
+            checks.append(f"{column.read_checked(form, cell, 'true' if checks else is_filled)} AS {cell}")
+        query, checked = (f"SELECT {', '.join(each)} FROM {cells}" for each in (values, checks))
         con.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {checked}")
         return query, checked
 
@@ -76,7 +79,7 @@ def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tu
         # Telling an empty row from one that only lacks these columns takes reading all the others.
         is_filled = _any_filled([column.name for column in columns])
         with suppress(duckdb.InvalidInputException):
-            return create(forms, _cells(layouts), [is_filled])
+            return create(forms, _cells(layouts), is_filled)
 
     cells = _cells(layouts, drop_empty=True)
     try:
@@ -93,13 +96,13 @@ def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tu
 
 def _learn(con: DuckDBPyConnection, forms: Forms, cells: str) -> bool:
     """Scan for a cell of each column that is not in its form. Returns whether there was any."""
-    guessed = [(column, form) for column, form in forms if form]
+    guessed = [(column, form, identifier(column.name)) for column, form in forms if form]
     misfits = [
-        f"min(trim({identifier(column.name)})) FILTER (NOT {form.fits(identifier(column.name))})"
-        for column, form in guessed
+        f"min(trim({cell})) FILTER (if({form.read_quickly(cell)} IS NULL, NOT {form.fits(cell)}, false))"
+        for _, form, cell in guessed
     ]
     [(_, *found)] = con.sql(f"SELECT {', '.join(['count(*)', *misfits])} FROM {cells}").fetchall()
-    for (column, form), value in zip(guessed, found, strict=True):
+    for (column, form, _), value in zip(guessed, found, strict=True):
         if value is not None:
             column.learn([value])
             column.ruled_out.add(form)

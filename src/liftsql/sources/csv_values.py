@@ -19,7 +19,7 @@ class Form:
 
     pattern: str  # in the syntax that Python and DuckDB share
     value: str  # gives NULL for a missing value
-    shortcut: str = ""  # true for nearly all cells that fit, and much cheaper than the pattern
+    shortcut: str = "NULL"  # the value of nearly all cells that fit and of no others, much cheaper than the pattern
     marks: str = ""  # the decimal marks that a file with such numbers may be using
 
     def matches(self, values: Iterable[str]) -> bool:
@@ -29,11 +29,13 @@ class Form:
         # DuckDB 2.0.1 moves a TRY_CAST of a bare column into the CSV reader, where it fails as a CAST does.
         return self.value.replace("TRY_CAST(@", "TRY_CAST(nullif(@, '')").replace("@", cell)
 
+    def read_quickly(self, cell: str) -> str:
+        return self.shortcut.replace("@", cell)
+
     def fits(self, cell: str) -> str:
         """SQL that is true if the cell is in this form or missing."""
-        shortcut = f"WHEN {self.shortcut.replace('@', cell)} THEN true " if self.shortcut else ""
         return (
-            f"CASE {shortcut}WHEN {cell} IS NULL OR trim({cell}) IN {literal(MISSING)} THEN true "
+            f"CASE WHEN {cell} IS NULL OR trim({cell}) IN {literal(MISSING)} THEN true "
             f"ELSE regexp_full_match(trim({cell}), {literal(self.pattern)}) "
             f"AND {self.read(cell)} IS NOT NULL END"
         )
@@ -68,19 +70,19 @@ def _number_forms(is_number: bool) -> tuple[Form, ...]:
             either(r"-?\d+" if is_number else r"-?(?:0|[1-9]\d*)"),
             "TRY_CAST(@ AS BIGINT)",
             # The cast alone would round 1.5.
-            "CAST(TRY_CAST(@ AS BIGINT) AS VARCHAR) = @",
+            "TRY_CAST(if(strlen(@) = 1 OR CAST(TRY_CAST(@ AS BIGINT) AS VARCHAR) = @, @, NULL) AS BIGINT)",
             marks=".,",
         ),
         Form(
             either(_plain(".", digits)),
             as_double,
-            f"{as_double} IS NOT NULL" + ("" if is_number else " AND contains(@, '.')"),
+            as_double if is_number else f"if(contains(@, '.'), {as_double}, NULL)",
             marks=".",
         ),
         Form(
             either(_plain(",", digits)),
             "TRY_CAST(replace(@, ',', '.') AS DOUBLE)",
-            "contains(@, ',') AND TRY_CAST(replace(@, ',', '.') AS DOUBLE) IS NOT NULL",
+            "if(contains(@, ','), TRY_CAST(replace(@, ',', '.') AS DOUBLE), NULL)",
             marks=",",
         ),
         Form(
@@ -102,9 +104,13 @@ _ISO_TIME = r"[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?"
 _DAY, _MONTH = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])"
 _TEXT = "nullif(trim(@), '')"
 _OTHERS = (
-    Form("(?i:true|false)", "TRY_CAST(trim(@) AS BOOLEAN)", "lower(@) IN ('true', 'false')"),
-    Form("(?i:yes|no|y|n|t|f)", text_or_missing("@"), "lower(@) IN ('yes', 'no')"),
-    Form(_ISO_DATE, "TRY_CAST(@ AS DATE)", "strlen(@) = 10 AND TRY_CAST(@ AS DATE) IS NOT NULL"),
+    Form(
+        "(?i:true|false)",
+        "TRY_CAST(trim(@) AS BOOLEAN)",
+        "CASE lower(@) WHEN 'true' THEN true WHEN 'false' THEN false END",
+    ),
+    Form("(?i:yes|no|y|n|t|f)", text_or_missing("@"), "if(lower(@) IN ('yes', 'no'), @, NULL)"),
+    Form(_ISO_DATE, "TRY_CAST(@ AS DATE)", "if(strlen(@) = 10, TRY_CAST(@ AS DATE), NULL)"),
     Form(f"{_ISO_DATE}(?:{_ISO_TIME})?", "TRY_CAST(@ AS TIMESTAMP)"),
     Form(rf"{_ISO_DATE}{_ISO_TIME}(?:Z|[+-]\d\d(?::?\d\d)?)", "TRY_CAST(@ AS TIMESTAMPTZ)"),
     _date(r"\d{4}/\d\d?/\d\d?", "%Y/%m/%d"),
@@ -158,6 +164,12 @@ class Column:
         if self.na_is_missing and form in (None, _NOTHING):
             return text_or_missing(cell)
         return form.read(cell) if form else _TEXT.replace("@", cell)
+
+    def read_checked(self, form: Form | None, cell: str, may_be_blank: str) -> str:
+        """`read`, which fails on a cell that does not fit, and on a blank one unless `may_be_blank` holds."""
+        value = self.read(form, cell)
+        quick, fits = (form.read_quickly(cell), form.fits(cell)) if form else (value, "true")
+        return f"coalesce({quick}, if({fits} AND {may_be_blank}, {value}, error('a value does not fit')))"
 
     def refuse_if_unclear(self, form: Form | None, source_name: str) -> None:
         """As text, these columns would be misread later, or refused for the wrong value."""

@@ -16,14 +16,20 @@ def refuse_sums(con: DuckDBPyConnection, source: Source, needs: Needs) -> None:
     if len(amounts) < 2:
         return
     cells = [f"CAST({identifier(name)} AS DOUBLE)" for name in amounts]
-    are_sums = " AND ".join(f"abs(2 * max({cell}) - sum({cell})) < 1e-3 * sum({cell})" for cell in cells)
-    if not con.execute(f"SELECT {are_sums} FROM {source.sql}").fetchall()[0][0]:
+    # It is the largest value of a column that has no negative one.
+    stands_out = " OR ".join(_is_half(f"max({cell})", f"sum({cell})") for cell in cells)
+    if not con.execute(f"SELECT {stands_out} FROM {source.sql}").fetchall()[0][0]:
         return
+    is_sum = " AND ".join(_is_half(cell, f"(SELECT sum({cell}) FROM {source.sql})") for cell in cells)
     # Among a few values that may be chance.
     counts = ", ".join(f"count_if({cell} > 0)" for cell in cells)
-    if con.execute(f"SELECT greatest({counts}) > 10 FROM {source.sql}").fetchall()[0][0]:
+    if con.execute(f"SELECT bool_or({is_sum}) AND greatest({counts}) > 10 FROM {source.sql}").fetchall()[0][0]:
         listed = ", ".join(f'"{name}"' for name in amounts)
         raise LiftsqlError(
-            f"source: in each of {listed}, one value of {source.name} equals all others together, so it looks like "
+            f"source: in each of {listed}, one row of {source.name} equals all others together, so it looks like "
             "a row of totals. Remove it, or save the file as Parquet if it is data."
         )
+
+
+def _is_half(value: str, total: str) -> str:
+    return f"abs(2 * {value} / {total} - 1) < 1e-3"
