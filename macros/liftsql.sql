@@ -3509,8 +3509,8 @@ liftsql_found AS MATERIALIZED (
             SELECT
                 scored.segment_1,
                 liftsql_row,
-                CAST(hash(liftsql_row) >> 1 AS BIGINT) AS row_hash,
                 is_usable,
+                CAST(hash(liftsql_row) >> 1 AS BIGINT) AS row_hash,
                 CASE WHEN is_usable THEN score END AS row_score,
                 CASE
                     WHEN binning = 'exposure' THEN exposure_value
@@ -3562,7 +3562,7 @@ liftsql_answer AS (
         CAST(CASE WHEN descending THEN bin_count + 1 - k ELSE k END AS BIGINT) AS bin,
         CASE
             WHEN only_bin IS NOT NULL THEN CAST(NULL AS VARCHAR)
-            ELSE CASE direction WHEN 1 THEN 'low' ELSE 'high' END
+            ELSE CASE WHEN direction = 1 THEN 'low' ELSE 'high' END
         END AS side,
         CASE
             WHEN (SELECT count(*) FROM liftsql_found) <> (
@@ -3589,7 +3589,7 @@ WHERE CASE WHEN answer.problem IS NULL THEN TRUE ELSE error(answer.problem) END
 ORDER BY answer.segment_1 ASC NULLS LAST,
     answer.row_score ASC NULLS LAST,
     answer.row_hash ASC NULLS LAST,
-    CAST(answer.bin AS SMALLINT) ASC NULLS LAST;
+    CAST(answer.k AS SMALLINT) ASC NULLS LAST;
 
 -- assign_bins: Every source row with its bin and, given a threshold, the decision.
 CREATE OR REPLACE TEMP MACRO assign_bins(
@@ -4095,27 +4095,27 @@ liftsql_wanted AS MATERIALIZED (
 ),
 -- One row per row of the slice, skipped ones too.
 liftsql_located AS NOT MATERIALIZED (
-SELECT
-    scored.segment_1,
-    liftsql_row,
-    CAST(hash(liftsql_row) >> 1 AS BIGINT) AS row_hash,
-    is_usable,
-    CASE WHEN is_usable THEN score END AS row_score,
-    CASE
-        WHEN binning = 'exposure' THEN exposure_value
-        WHEN binning = 'weight' THEN weight_value * exposure_value
-        ELSE 1e0
-    END AS size,
+    SELECT
+        scored.segment_1,
+        liftsql_row,
+        is_usable,
+        CAST(hash(liftsql_row) >> 1 AS BIGINT) AS row_hash,
+        CASE WHEN is_usable THEN score END AS row_score,
+        CASE
+            WHEN binning = 'exposure' THEN exposure_value
+            WHEN binning = 'weight' THEN weight_value * exposure_value
+            ELSE 1e0
+        END AS size,
         CASE WHEN is_usable THEN predicted_1_value >= CASE
             WHEN typeof(liftsql_predicted_1) = 'FLOAT'
                 THEN coalesce(CAST(TRY_CAST(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE) AS FLOAT) AS DOUBLE), TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE))
             ELSE TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)
         END END AS flagged,
-    direction, quota, first_bin, last_bin, run_start, run_end, all_size, bin_count, small_size, large_bins, nudge
-FROM liftsql_rows AS scored
-LEFT JOIN liftsql_wanted AS stretch
-    ON scored.segment_1 IS NOT DISTINCT FROM stretch.segment_1
-    AND scored.bucket = stretch.bucket AND score BETWEEN score_min AND score_max
+        direction, quota, first_bin, last_bin, run_start, run_end, all_size, bin_count, small_size, large_bins, nudge
+    FROM liftsql_rows AS scored
+    LEFT JOIN liftsql_wanted AS stretch
+        ON scored.segment_1 IS NOT DISTINCT FROM stretch.segment_1
+        AND scored.bucket = stretch.bucket AND score BETWEEN score_min AND score_max
 ),
 -- One row per row, with its bin.
 liftsql_dealt AS (
@@ -4163,7 +4163,7 @@ WHERE CASE WHEN answer.problem IS NULL THEN TRUE ELSE error(answer.problem) END
 ORDER BY answer.segment_1 ASC NULLS LAST,
     answer.row_score ASC NULLS LAST,
     answer.row_hash ASC NULLS LAST,
-    CAST(answer.bin AS SMALLINT) ASC NULLS LAST;
+    CAST(answer.k AS SMALLINT) ASC NULLS LAST;
 
 -- confusion_matrix: Counts, profit and rates at a threshold, or at each of several.
 CREATE OR REPLACE TEMP MACRO confusion_matrix(

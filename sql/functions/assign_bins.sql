@@ -18,14 +18,16 @@ WITH
 {% for each in q.predictions %}
 {% do passes.append('%s >= %s' % (each.value, narrowed(q.threshold, each.is_float))) %}
 {% endfor %}
+{% set flagged = 'CASE WHEN is_usable THEN %s END AS flagged' % pick('scored.model_id', passes) %}
+{% if q.sorts_rows %}
+{{ dealing.dealt_by_sort(q, flagged) }},
+{% else %}
 -- One row per row of the slice, skipped ones too.
 liftsql_located AS NOT MATERIALIZED (
-    {% call dealing.located(q, 'liftsql_wanted', 'LEFT') %}
-    CASE WHEN is_usable THEN {{ pick('scored.model_id', passes) }} END AS flagged,
-    {%- endcall %}
-
+    {{ dealing.located(q, flagged, 'LEFT') }}
 ),
 {{ dealing.dealt(q, 'liftsql_located') }},
+{% endif %}
 liftsql_answer AS (
     SELECT
         *,

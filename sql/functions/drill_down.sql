@@ -27,14 +27,13 @@ liftsql_asked AS (
 {{ dealing.stretches(q, 'liftsql_asked') }}
 {%- endmacro %}
 
+{% macro rates(q) -%}
+{{ 'forecast / ' ~ q.e if q.e else 'forecast' }} AS predicted_per_exposure,
+{{ 'outcome / ' ~ q.e if q.e else 'outcome' }} AS actual_per_exposure
+{%- endmacro %}
+
 {% macro found(q) -%}
-{% set located %}
-{% call dealing.located(q, 'liftsql_wanted', 'INNER') %}
-{% for name, value in (('predicted', 'forecast'), ('actual', 'outcome')) %}
-{{ '%s / %s' % (value, q.e) if q.e else value }} AS {{ name }}_per_exposure,
-{% endfor %}
-{%- endcall %}
-{%- endset %}
+{% set located = dealing.located(q, rates(q), 'INNER') %}
 {% if q.only_bin.given is true %}
 {{ located }}
 {%- else %}
@@ -54,12 +53,17 @@ WHERE place <= quota AND {{ any_of(q.only_bin.given, 'place <= %s' % q.per_side)
 {%- endmacro %}
 
 {% macro answer(q, spans) -%}
-{{ dealing.dealt(q, 'liftsql_found') }},
+{% set is_low = 'place <= %s' % q.per_side if q.sorts_rows else 'direction = 1' %}
+{% set at_ends = not q.only_bin.given and 'is_usable AND (%s OR place > all_rows - %s)' % (is_low, q.per_side) %}
+{{ dealing.dealt_by_sort(q, rates(q), at_ends) if q.sorts_rows else dealing.dealt(q, 'liftsql_found') }},
 liftsql_answer AS (
     SELECT
         *,
         {{ bins.bin_label(q, 'k') }} AS bin,
-        {{ when(q.only_bin.given, 'CAST(NULL AS VARCHAR)', "CASE direction WHEN 1 THEN 'low' ELSE 'high' END") }} AS side,
+        {{ when(q.only_bin.given, 'CAST(NULL AS VARCHAR)', when(is_low, "'low'", "'high'")) }} AS side,
+        {% if q.sorts_rows %}
+        NULL AS problem
+        {% else %}
         CASE
             WHEN (SELECT count(*) FROM liftsql_found) <> (
                 SELECT sum(expected) FROM (
@@ -69,6 +73,7 @@ liftsql_answer AS (
                 ) AS sides
             ) THEN {{ changed | literal(q) }}
         END AS problem
+        {% endif %}
     FROM liftsql_dealt
     WHERE {{ when_given(q.only_bin, 'bin = %s' % q.only_bin) | sql }}
 )

@@ -20,7 +20,7 @@ SELECT
 FROM (
     SELECT
         *,
-        {{ run_ends('run', q.keys, 'rank_value ASC', size) }}
+        {{ run_ends('run', partition(q.keys), 'rank_value ASC', size) }}
     FROM (
         SELECT
             {{ leading(q.keys) }}

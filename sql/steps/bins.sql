@@ -101,26 +101,43 @@ liftsql_placed AS (
 )
 {%- endmacro %}
 
+{# The rows that are ranked together. Those that cannot be used are ranked apart. #}
+{% macro ranking(q) -%}
+{{ partition(q.keys + ([] if q.is_clean else ['is_usable IS TRUE'])) }}
+{%- endmacro %}
+
+{# The rows of `relation` that pass `only`, with the bins that their runs reach, from one sort. `also` may share it. #}
+{% macro ranked_rows(q, relation, score='score', also='', only='') -%}
+{% set size = row_size(q) if row_size(q) != '1e0' else none %}
+SELECT *, {{ end_bins(q) }}
+FROM (
+    SELECT ranked.*, sized.*{{ ' EXCLUDE (%s)' % q.keys | join(', ') if q.keys }}, {{ run_end('run', size, 'all_size') }} AS run_end
+    FROM (
+        SELECT
+            *,
+            {{ also }}
+            {{ run_ends('run', ranking(q), score ~ ' ASC', size) }}
+        FROM {{ relation }}
+    ) AS ranked
+    {{ 'INNER' if q.is_clean else 'LEFT' }} JOIN (
+        SELECT {{ leading(q.keys) }} count(*) AS all_rows, {{ total(size) }} AS all_size, {{ layout(q) }}
+        FROM liftsql_rows
+        WHERE is_usable
+        {{ group_by(q.keys) }}
+    ) AS sized ON {{ same(q.keys, 'ranked', 'sized') }}
+    {{ 'WHERE ' ~ only if only }}
+) AS laid_out
+{%- endmacro %}
+
 {#
-The rows with buckets that need no opening, from one sort: the runs inside a bin share a bucket, and a run across
-an edge has its own. This beats spans when bins are so many that most would be opened.
+The rows with buckets that need no opening: the runs inside a bin share a bucket, and a run across an edge has its
+own. This beats spans when bins are so many that most would be opened.
 #}
 {% macro sorted_rows(q) -%}
-{% set keys = q.keys + ([] if q.is_clean else ['is_usable']) %}
-{% set size = row_size(q) if row_size(q) != '1e0' else none %}
 (
     SELECT * REPLACE ({{ cases((q.is_clean or 'is_usable', 'first_bin + last_bin')) }} AS bucket)
     FROM (
-        SELECT *, {{ end_bins(q) }}
-        FROM (
-            SELECT ranked.*, sized.*{{ ' EXCLUDE (%s)' % keys | join(', ') if keys }}, {{ run_end('run', size, 'all_size') }} AS run_end
-            FROM (SELECT *, {{ run_ends('run', keys, 'score ASC', size) }} FROM liftsql_rows) AS ranked
-            INNER JOIN (
-                SELECT {{ leading(keys) }} {{ total(size) }} AS all_size, {{ layout(q) }}
-                FROM liftsql_rows
-                {{ group_by(keys) }}
-            ) AS sized ON {{ same(keys, 'ranked', 'sized') }}
-        ) AS laid_out
+        {{ ranked_rows(q, 'liftsql_rows') }}
     ) AS placed
 )
 {%- endmacro %}
@@ -140,7 +157,7 @@ FROM (
             span_start + {{ run_end('inner', size, 'span_rows') }} AS run_end,
             {{ layout(q) }}
         FROM (
-            SELECT scored.*, opened.*{{ ' EXCLUDE (%s)' % q.keys | join(', ') if q.keys }}, {{ run_ends('inner', ['span_id'], 'score ASC', size) }}
+            SELECT scored.*, opened.*{{ ' EXCLUDE (%s)' % q.keys | join(', ') if q.keys }}, {{ run_ends('inner', 'PARTITION BY span_id', 'score ASC', size) }}
             {{ matched }}
         ) AS ranked
     ) AS laid_out

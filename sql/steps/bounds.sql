@@ -1,5 +1,6 @@
 {# First looks at the rows: the range that the buckets are fitted to, and what Python picks a road by. #}
 {% import 'dialect.sql' as dialect %}
+{% from 'steps/numbers.sql' import rounded, splitter %}
 {% from 'steps/rows.sql' import cell_of %}
 
 {# Ways to find the two ends. Statistics can answer the first. NaN sorts last, so the second passes over it unfiltered. #}
@@ -93,12 +94,14 @@ SELECT
 FROM liftsql_checked
 {%- endmacro %}
 
-{# One row: how well the first rows spread over 4,096 even cells, in bits. #}
-{% macro evenness(q) -%}
+{# One row: how the first rows spread, in bits, over 4,096 'even' cells or over the doublings of their 'odds'. #}
+{% macro spread(q, over) -%}
 SELECT
     least(
         {% for score in q.scores %}
-        entropy({{ cell_of(4096, score, q.bounds('low')[loop.index0], q.bounds('high')[loop.index0]) }}){{ ',' if not loop.last }}
+        {% set low, high = q.bounds('low')[loop.index0], q.bounds('high')[loop.index0] %}
+        {% set odds = '((%s - %s) / (%s - %s))' % (score, low, high, score) %}
+        entropy({{ cell_of(4096, score, low, high) if over == 'even' else rounded(odds, splitter(1)) }}){{ ',' if not loop.last }}
         {% endfor %}
     ) AS bits
 FROM {{ head(q, 2048) }} AS head

@@ -33,13 +33,13 @@ liftsql_ranked AS (
     SELECT
         *,
         {% for score in scores %}
-        {{ run_ends('own_' ~ score, keys + (['outcome'] if q.intervals.on else []), score ~ ' DESC', size) }},
+        {{ run_ends('own_' ~ score, partition(keys + (['outcome'] if q.intervals.on else [])), score ~ ' DESC', size) }},
         {% endfor %}
     FROM (
         SELECT
             *,
             {% for score in scores %}
-            {{ run_ends('all_' ~ score, keys, score ~ ' DESC', size) }},
+            {{ run_ends('all_' ~ score, partition(keys), score ~ ' DESC', size) }},
             {% endfor %}
         FROM liftsql_items
     ) AS among_all

@@ -1,6 +1,7 @@
 {#
 Bins for single rows. A row finds its stretch of spans by bucket and score, without being ranked. Only the rows of
 a run that several bins share are sorted: by a hash of their content, which no order of the source can change.
+Where rows are few, or bins many, Python sorts them all instead.
 #}
 {% import 'dialect.sql' as dialect %}
 {% import 'steps/bins.sql' as bins %}
@@ -18,18 +19,28 @@ FROM {{ relation }}
 GROUP BY {{ leading(q.keys) }} bucket, direction, first_bin, last_bin
 {%- endmacro %}
 
-{% macro located(q, stretches, join) -%}
+{% macro row_columns(q) -%}
+{{ dialect.row_hash(q, 'liftsql_row') }} AS row_hash,
+CASE WHEN is_usable THEN score END AS row_score,
+{{ bins.row_size(q) }} AS size,
+{%- endmacro %}
+
+{# The bin of a row in a shared run. #}
+{% macro bin_of_midpoint(q) -%}
+least(greatest({{ bins.bin_at(q, 'midpoint - nudge') }}, first_bin), last_bin)
+{%- endmacro %}
+
+{# The rows with their `extra` columns and stretches. #}
+{% macro located(q, extra, join) -%}
 SELECT{{ dialect.broadcast(q, 'stretch') }}
     {{ leading(q.keys, 'scored') }}
     liftsql_row,
-    {{ dialect.row_hash(q, 'liftsql_row') }} AS row_hash,
     is_usable,
-    CASE WHEN is_usable THEN score END AS row_score,
-    {{ bins.row_size(q) }} AS size,
-    {{ caller() }}
+    {{ row_columns(q) }}
+    {{ extra }},
     direction, quota, first_bin, last_bin, run_start, run_end, all_size, bin_count, small_size, large_bins, nudge
 FROM liftsql_rows AS scored
-{{ join }} JOIN {{ stretches }} AS stretch
+{{ join }} JOIN liftsql_wanted AS stretch
     ON {{ same(q.keys, 'scored', 'stretch') }}
     AND scored.bucket = stretch.bucket AND score BETWEEN score_min AND score_max
 {%- endmacro %}
@@ -44,7 +55,7 @@ liftsql_dealt AS (
     UNION ALL
     SELECT
         * EXCLUDE (midpoint),
-        least(greatest({{ bins.bin_at(q, 'midpoint - nudge') }}, first_bin), last_bin) AS k,
+        {{ bin_of_midpoint(q) }} AS k,
         TRUE AS is_tied
     FROM (
         SELECT
@@ -59,6 +70,27 @@ liftsql_dealt AS (
         WHERE first_bin < last_bin
     ) AS shared
     {% endif %}
+)
+{%- endmacro %}
+
+{# `dealt` without spans, for the rows that pass `only`. Each also has its `place` among `all_rows`. #}
+{% macro dealt_by_sort(q, extra, only='') -%}
+{% set upward = words(bins.ranking(q), 'ORDER BY row_score ASC, row_hash ASC ROWS UNBOUNDED PRECEDING') %}
+{% set places %}
+row_number() OVER ({{ upward }}) AS place,
+{{ 'place' if bins.row_size(q) == '1e0' else 'sum(size) OVER (%s)' % upward }} - {{ bins.row_size(q) }} / 2 AS midpoint,
+{% endset %}
+-- One row per row, with its bin.
+liftsql_dealt AS (
+    SELECT
+        *,
+        {{ extra }},
+        {{ when(q.is_clean or 'is_usable', 'place', 'place + (1::BIGINT << 62)') }} AS row_order,
+        CASE WHEN is_usable THEN first_bin < last_bin END AS is_tied,
+        CASE WHEN is_tied THEN {{ bin_of_midpoint(q) }} WHEN is_usable THEN first_bin END AS k
+    FROM (
+        {{ bins.ranked_rows(q, '(SELECT *, %s FROM liftsql_rows) AS hashed' % row_columns(q), 'row_score', places, only) }}
+    ) AS scored
 )
 {%- endmacro %}
 

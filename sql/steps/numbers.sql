@@ -51,8 +51,8 @@ much ranks through it. Ranks are much quicker than sums, but need the partition'
 {{ prefix ~ '_through' if size else 'floor(%s_through * %s + 0.5e0)' % (prefix, grouped(row_count)) }}
 {%- endmacro %}
 
-{% macro run_ends(prefix, keys, order, size) -%}
-{% set window = words(partition(keys), 'ORDER BY', order) %}
+{% macro run_ends(prefix, partitioned, order, size) -%}
+{% set window = words(partitioned, 'ORDER BY', order) %}
 {% if size %}
 sum({{ size }}) OVER ({{ window }}) AS {{ prefix }}_through,
 {{ prefix }}_through - sum({{ size }}) OVER ({{ window }} RANGE CURRENT ROW) AS {{ prefix }}_start

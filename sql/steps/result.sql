@@ -76,11 +76,12 @@ FROM (
 {% if function.may_refuse is defined and q.raises_problems %}
 WHERE {{ guard('answer.problem') }}
 {% endif %}
-{% for key in q.answer_keys + function.order %}
-{{ 'ORDER BY' if loop.first else '   ' }} answer.{{ key }}{{ ' ASC' if not key.endswith(' DESC') }} NULLS LAST{{ ',' if not loop.last or by_row and q.shares_runs }}
+{% set may_repeat = by_row and q.shares_runs and not q.sorts_rows %}
+{% for key in q.answer_keys + (['row_order'] if q.sorts_rows else function.order) %}
+{{ 'ORDER BY' if loop.first else '   ' }} answer.{{ key }}{{ ' ASC' if not key.endswith(' DESC') }} NULLS LAST{{ ',' if not loop.last or may_repeat }}
 {% endfor %}
-{% if by_row and q.shares_runs %}
+{% if may_repeat %}
     {# Only in a shared run can equal rows differ in their bins. The shorter the key, the quicker the sort. #}
-    CAST(answer.bin AS SMALLINT) ASC NULLS LAST
+    CAST(answer.k AS SMALLINT) ASC NULLS LAST
 {% endif %}
 {%- endmacro %}

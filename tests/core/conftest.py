@@ -14,7 +14,6 @@ ROADS = {
         "SORTED_PIECES_ROWS": 5,
         "MERGE_SPANS": 0,
         "SHARED_SCAN_ROWS": 0,
-        "ROW_BIN_PAIRS": 0,
     },
     "even": {
         "SMALL_ROWS": 0,

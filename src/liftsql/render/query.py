@@ -149,6 +149,7 @@ class Query:
     is_tied: bool = False
     merges_spans: bool = False
     sorts_pieces: bool = False
+    sorts_rows: bool = False  # single rows get their bins from a sort, and the spans serve only the audit
     has_only_short_curves: bool = False
     has_enough_spans: bool = False  # every curve is long, and has a first span for each of its points
     most_rows: float = math.inf  # in one ranking

@@ -43,7 +43,7 @@ def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, Looks]:
         run.scan("liftsql_prelude", run.steps.prelude(run.query), reads="checked")
     road = _pick_road(run, row_count)
     # Cells also pick a curve's points, and lead single rows to their bins.
-    leads_rows = run.query.function.returns_source_rows and row_count * _edges(run.query) > tuning.ROW_BIN_PAIRS
+    leads_rows = run.query.function.returns_source_rows and not run.query.sorts_rows
     if not (road == "by bucket" or run.query.grid == "exact" or leads_rows):
         run.learn(grid="")
     if run.query.grid:
@@ -88,13 +88,15 @@ def _pick_road(run: Runner, row_count: int) -> Road:
             run.learn(has_only_short_curves=True, grid="")
         # A curve's grid is fixed, since it decides which points are kept.
         return "by score" if is_small or rows_each <= short else "by bucket"
+    edges = _edges(query)
+    should_sort = run.may_sort and (is_small or rows_each < edges * tuning.SORT_ROAD_ROWS_PER_BIN)
+    if should_sort and query.function.returns_source_rows:
+        run.learn(sorts_rows=True)
+        return "by the function's own buckets"
     if is_small:
         return "by score"
-    edges = _edges(query)
     run.learn(bits=tuning.bucket_bits(rows_each, edges))
-    # Single rows find their bins by cell, which a sort does not give.
-    may_sort = run.may_sort and not query.function.returns_source_rows
-    return "by sort" if may_sort and rows_each < edges * tuning.SORT_ROAD_ROWS_PER_BIN else "by bucket"
+    return "by sort" if should_sort else "by bucket"
 
 
 def _edges(query: Query) -> int:
@@ -102,11 +104,13 @@ def _edges(query: Query) -> int:
     return int(query.options["bins"].sql) if query.function.takes("bins") else 10
 
 
-def _spread_evenly(run: Runner, ranges: dict[str, float], row_count: int) -> bool:
-    if not run.query.is_plain or row_count * len(run.query.scores) < tuning.EVEN_GRID_ROWS:
-        return False
-    evenness = template("steps/bounds").evenness(replace(run.query, ranges=ranges))
-    return bool(run.scan_row(evenness)["bits"] >= tuning.EVEN_GRID_BITS)
+def _suit_cells(run: Runner, ranges: dict[str, float]) -> None:
+    """Choose even cells if the first rows spread over them, or else as few bits as their odds need."""
+    query, spread = replace(run.query, ranges=ranges), template("steps/bounds").spread
+    if run.scan_row(spread(query, "even"))["bits"] >= tuning.EVEN_GRID_BITS:
+        run.learn(even_cells=tuning.even_cells(query.bits, _edges(query)))
+    else:
+        run.learn(bits=tuning.bits_for_spread(query.bits, run.scan_row(spread(query, "odds"))["bits"]))
 
 
 def _fit_grid(run: Runner, survey: dict[str, Any], road: Road) -> None:
@@ -117,12 +121,13 @@ def _fit_grid(run: Runner, survey: dict[str, Any], road: Road) -> None:
     needs_all = query.grid == "exact" or query.on_spark
     if not is_exact:
         ranges = run.scan_row(bounds(query, "all" if needs_all else "head"))
-    elif not needs_all and road == "by bucket" and _spread_evenly(run, ranges, survey["row_count"]):
-        run.learn(even_cells=tuning.even_cells(query.bits, _edges(query)))
-    elif not needs_all and survey["row_count"] > tuning.SHARED_SCAN_ROWS and len(query.scores) == 1:
+    elif not needs_all and road == "by bucket":
+        if query.is_plain and survey["row_count"] * len(query.scores) >= tuning.EVEN_GRID_ROWS:
+            _suit_cells(run, ranges)
         # The grid is fine near its ends, so outliers on both sides would leave all else in one bucket.
         low, high = ranges["low_1"], ranges["high_1"]
-        if not 0 <= low <= high <= 1:
+        may_hide = survey["row_count"] > tuning.SHARED_SCAN_ROWS and not 0 <= low <= high <= 1
+        if may_hide and not (run.query.even_cells or query.model_keys):
             head = run.scan_row(bounds(query, "head"))
             if min(head["low_1"] - low, high - head["high_1"]) > 4 * (head["high_1"] - head["low_1"]) > 0:
                 ranges, is_exact = head, False

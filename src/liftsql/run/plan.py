@@ -27,7 +27,7 @@ class Plan(Runner):
                     largest_share=max(look["largest_share"] for look in looks),
                 )
             spans = self._open(spans, sum(look["span_count"] for look in looks))
-        if hasattr(self.steps, "wanted"):
+        if hasattr(self.steps, "wanted") and not self.query.sorts_rows:
             self._look_again(spans)
         return self._last_statement(spans, raises_problems)
 
@@ -81,7 +81,7 @@ class Plan(Runner):
             self.scan("liftsql_found", self.steps.found(self.query))
 
     def _last_statement(self, spans: str, raises_problems: bool) -> str:
-        reads_rows = hasattr(self.steps, "ranks_every_row")
+        reads_rows = hasattr(self.steps, "ranks_every_row") or self.query.sorts_rows
         if reads_rows and not self.query.function.returns_source_rows and not self.is_small:
             self.learn(is_tied=self.scan_row(template("steps/bounds").glimpse(self.query))["is_tied"])
         self.learn(raises_problems=raises_problems)

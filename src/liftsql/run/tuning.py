@@ -38,9 +38,6 @@ MAX_ROUNDS = 8
 # With fewer rows than this in a bin, most spans would be opened, and one sort is quicker.
 SORT_ROAD_ROWS_PER_BIN = 2_000
 
-# Up to this many rows times bins, a row finds its bin by trying each.
-ROW_BIN_PAIRS = 250_000
-
 # The most rows that one step may bring back from Spark. Past it the call is refused.
 SPARK_MAX_ROWS = 2_000_000
 
@@ -48,6 +45,11 @@ SPARK_MAX_ROWS = 2_000_000
 def bucket_bits(rows_per_segment: float, edges: int) -> int:
     """Spans grow with 2^bits, and the rows to open with rows * edges / 2^bits. Keep the two in balance."""
     return max(1, COARSE_BITS + min(3, round(math.log2(max(rows_per_segment, 1) * edges / 1e8) / 2)))
+
+
+def bits_for_spread(bits: int, odds_bits: float) -> int:
+    """Each doubling of the odds has its own cells. Ordinary scores fill about 2^3 doublings; saturated ones far more."""
+    return max(1, bits - max(0, round(odds_bits - 3)))
 
 
 def even_cells(bits: int, edges: int) -> int:
