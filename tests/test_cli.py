@@ -61,6 +61,14 @@ def test_show_sql_prints_a_statement_that_needs_no_macros():
     assert len(duckdb.sql(run_cli("lift-table", *WEATHER, "--bins", 7, "--show-sql").stdout).fetchall()) == 7
 
 
+def test_a_format_that_the_output_would_not_have_is_refused(tmp_path):
+    refused = run_cli("lift-table", *WEATHER, "--format", "json", "--output", tmp_path / "lift.csv")
+    assert "decides its format" in refused.stderr
+    assert not list(tmp_path.iterdir())
+    run_cli("lift-table", *WEATHER, "--format", "csv", "--output", tmp_path / "lift.csv")
+    assert (tmp_path / "lift.csv").read_text().startswith("model,bin,")
+
+
 def test_text_cannot_drive_the_terminal():
     shown = run_cli("roc-summary", *WEATHER, "--segment", "sql:chr(27) || '[2J' || chr(10)").stdout
     assert r"\x1b[2J\n" in shown

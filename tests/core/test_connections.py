@@ -45,6 +45,12 @@ def contents(con):
     return [sorted(con.sql(query).fetchall()) for query in queries]
 
 
+def test_a_repeated_call_reads_the_rows_anew():
+    for events in ([0, 1], [1, 1], [0, 0]):
+        result = liftsql.lift_table({"actual": events, "score": [0.2, 0.9]}, **COLUMNS, bins=2)
+        assert result["mean_actual"].to_pylist() == events
+
+
 def test_calls_leave_nothing_behind_on_a_read_only_connection(tmp_path, any_size):
     with duckdb.connect(tmp_path / "shop.duckdb") as con:
         con.from_arrow(DISTINCT).to_table("scored")

@@ -61,3 +61,23 @@ def test_a_curve_has_the_same_points_on_any_number_of_threads(con, path):
         con.sql(f"SET threads = {threads}")
         curve = liftsql.profit_curve(path, **COLUMNS, con=con).to_pylist()
         assert_rows([row | {"payoff": 0} for row in curve], expected, threads)
+
+
+@pytest.mark.parametrize("rows", [2**26 - 1, 2**26 + 1])
+def test_counts_are_exact_on_both_sides_of_the_size_at_which_they_share_a_sum(con, rows):
+    con.execute(f"CREATE VIEW all_events AS SELECT TRUE AS actual, range > 0 AS score FROM range({rows})")
+    result = liftsql.confusion_matrix("all_events", **COLUMNS, threshold=[0, 1], con=con)
+    assert result.select(["rows_flagged", "tp", "fp", "fn"]).to_pydict() == {
+        "rows_flagged": [rows, rows - 1],
+        "tp": [rows, rows - 1],
+        "fp": [0, 0],
+        "fn": [0, 1],
+    }
+
+
+def test_a_small_file_may_hold_many_rows(con, tmp_path):
+    file = tmp_path / "dense.parquet"
+    con.sql("SELECT range // 200000 AS actual, range // 1000 AS score FROM range(400000)").to_parquet(str(file))
+    assert file.stat().st_size < 50_000
+    assert liftsql.lift_table(file, **COLUMNS, bins=4)["mean_actual"].to_pylist() == [0, 0, 1, 1]
+    assert liftsql.best_threshold(file, **COLUMNS)["threshold"].to_pylist() == [200]

@@ -11,7 +11,7 @@ from pyarrow import csv
 
 import liftsql
 from core.comparison import assert_matches_reference, assert_rows, column
-from core.samples import DISTINCT, GAPS, TIED, random_binning, random_table, seeds, shuffled
+from core.samples import DISTINCT, GAPS, TIED, random_binning, random_table, scored_table, seeds, shuffled
 
 COLUMNS = {"actual": "actual", "predicted": "score"}
 
@@ -36,6 +36,24 @@ def test_drill_down(road, seed):
     arguments = random_arguments(rng) | {"ties": "keep"}
     arguments |= {"only_bin": rng.randint(1, 2)} if seed % 3 == 2 else {"per_side": rng.choice([1, 5, 100])}
     assert_matches_reference(road, "drill_down", data, **arguments)
+
+
+@pytest.mark.parametrize("seed", seeds(16))
+def test_sorting_all_rows_deals_and_orders_them_as_spans_do(take_road, seed):
+    rng = Random(f"dealing {seed}")
+    data = scored_table(seed, 150, rng.choice(["ties", "two_values", "mostly_zero"]), gaps=rng.random() < 0.6)
+    data = pa.concat_tables([data, data.slice(0, 60)])
+    arguments = random_arguments(rng) | rng.choice([{}, {"predicted": ["score", "rival"]}])
+    function, extra = rng.choice(
+        [("assign_bins", {"threshold": 0.4})] * 2
+        + [
+            ("drill_down", {"per_side": rng.choice([1, 7, 40])}),
+            ("drill_down", {"only_bin": 1, "ties": "share", "binning": "rows", "descending": False}),
+        ]
+    )
+    by_sort, by_spans = (call(take_road(road), function, data, **arguments | extra) for road in ("small", "spans"))
+    assert by_sort
+    assert repr(by_sort) == repr(by_spans)
 
 
 @pytest.mark.parametrize("binning", ["rows", "quantile"])

@@ -38,3 +38,20 @@ def test_a_spreadsheet_export_gives_the_worked_example(con):
 def test_column_types(actual, score):
     [row] = liftsql.best_threshold({"a": actual, "s": score}, "a", "s", payoff=PAYOFF).to_pylist()
     assert (row["threshold"], row["total_profit"]) == (7, 19)
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv"])
+@pytest.mark.parametrize("function", [liftsql.assign_bins, liftsql.lift_table])
+def test_a_result_saved_among_its_sources_is_not_read_as_data(function, ending):
+    rows = pa.table({"actual": [0, 1, 1], "score": [0.2, 0.9, 0.8]})
+    write_table(rows, f"part.{ending}")
+    liftsql.export(function(f"*.{ending}", "actual", "score"), f"saved.{ending}")
+    with pytest.raises(liftsql.LiftsqlError, match=rf"saved\.{ending} is a result of liftsql"):
+        function(f"*.{ending}", "actual", "score")
+
+
+def test_results_alone_are_a_source_like_any_other():
+    binned = liftsql.assign_bins({"actual": [0, 1, 1], "score": [0.2, 0.9, 0.8]}, "actual", "score")
+    for name in ("a.parquet", "b.parquet"):
+        liftsql.export(binned, name)
+    assert liftsql.lift_table("*.parquet", "actual", "score", bins=1)["row_count"].to_pylist() == [6]

@@ -85,7 +85,9 @@ def _run(
         if output:
             from liftsql.exporting import ending_of
 
-            ending_of(output)
+            ending = ending_of(output)
+            if format not in ("table", ending[1:]):
+                raise LiftsqlError(f'output: the ending of "{output}" decides its format. Leave --format out.')
         with database(db, memory_limit) as con:
             if function.returns_source_rows:
                 result = stream(function.name, partial(_write_rows, format, output), con=con, **call)

@@ -48,7 +48,7 @@ def bucket_bits(rows_per_segment: float, edges: int) -> int:
 
 
 def bits_for_spread(bits: int, odds_bits: float) -> int:
-    """Each doubling of the odds has its own cells. Ordinary scores fill about 2^3 doublings; saturated ones far more."""
+    """Each doubling of the odds has its own cells. Ordinary scores fill about 2^3 doublings, saturated ones more."""
     return max(1, bits - max(0, round(odds_bits - 3)))
 
 

@@ -65,6 +65,20 @@ class Needs:
                 )
 
 
+def refuse_results(headers: Mapping[str, Collection[str]]) -> None:
+    """A result that was saved among its source's files would be read as more of their rows."""
+    results = [file for file, names in headers.items() if is_result(names)]
+    if 0 < len(results) < len(headers):
+        raise LiftsqlError(
+            f"source: unlike the files beside it, {results[0]} is a result of liftsql, so its rows would count as "
+            "data. Move it elsewhere, or name only the other files."
+        )
+
+
+def is_result(columns: Collection[str]) -> bool:
+    return "model" in columns and ("is_tied" in columns or "rows_skipped" in columns)
+
+
 def describe(con: DuckDBPyConnection, item: str) -> dict[str, str]:
     """The names and types of a FROM item. Only binds, so a failure leaves an open transaction usable."""
     return column_types(con.sql(f"FROM {item}"))

@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
 from liftsql.quoting import identifier, literal
-from liftsql.sources.columns import Needs, describe
+from liftsql.sources.columns import Needs, describe, refuse_results
 from liftsql.sources.csv_layout import Layout, not_utf8, read_layout
 from liftsql.sources.csv_values import Column, Form, decimal_marks, is_open
 from liftsql.sources.locate import Files, exact_argument
@@ -49,6 +49,7 @@ def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tu
     layouts: dict[Layout, list[Path]] = {}
     for path in files.paths:
         layouts.setdefault(read_layout(path, files.name_of(path)), []).append(path)
+    refuse_results({str(paths[0]): layout.header for layout, paths in layouts.items()})
     columns = _columns(layouts, files, needs)
     separators = {layout.separator for layout in layouts}
     separator = ";" if ";" in separators else min(separators)
@@ -65,11 +66,11 @@ def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tu
             if needs.names(column.name):
                 column.refuse_if_unclear(form, files.name)
         values, checks = [], []
-        for column, form in forms:
+        for place, (column, form) in enumerate(forms):
             cell = identifier(column.name)
             values.append(f"{column.read(form, cell)} AS {cell}")
             # An empty row is blank in the first column too, so only that one asks.
-            checks.append(f"{column.read_checked(form, cell, 'true' if checks else is_filled)} AS {cell}")
+            checks.append(f"{column.read_checked(form, cell, 'true' if place else is_filled)} AS {cell}")
         query, checked = (f"SELECT {', '.join(each)} FROM {cells}" for each in (values, checks))
         con.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {checked}")
         return query, checked

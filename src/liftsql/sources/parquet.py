@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
-from liftsql.sources.columns import Needs, describe
+from liftsql.sources.columns import Needs, describe, is_result, refuse_results
 from liftsql.sources.locate import Files, exact_argument, path_argument
 from liftsql.sources.scratch import READ_ERRORS, unreadable
 from liftsql.sources.source import Source
@@ -36,6 +36,9 @@ def _describe(con: DuckDBPyConnection, files: Files, needs: Needs) -> Source:
         options += f", hive_partitioning = {str(_reads_partitions(files, stored)).lower()}"
     item = f"read_parquet({listed}{options})"
     columns = describe(con, item)
+    if len(files.paths) > 1 and is_result(columns):
+        headers = f"SELECT file_name, list(name) FROM parquet_schema({listed}) GROUP BY ALL ORDER BY file_name"
+        refuse_results(dict(con.sql(headers).fetchall()))
     needs.refuse_twins(_stored_names(con, listed, list(columns), needs), files.name)
     return Source(item, files.name, columns, f"read_parquet({path_argument(files.patterns)}{options})", files.paths)
 
