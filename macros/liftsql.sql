@@ -3589,6 +3589,7 @@ WHERE CASE WHEN answer.problem IS NULL THEN TRUE ELSE error(answer.problem) END
 ORDER BY answer.segment_1 ASC NULLS LAST,
     answer.row_score ASC NULLS LAST,
     answer.row_hash ASC NULLS LAST,
+    answer.direction DESC NULLS LAST,
     CAST(answer.k AS SMALLINT) ASC NULLS LAST;
 
 -- assign_bins: Every source row with its bin and, given a threshold, the decision.
@@ -4646,7 +4647,7 @@ liftsql_totals AS MATERIALIZED (
     GROUP BY segment_1
 ),
 -- One row per candidate, with all that it flags.
-liftsql_running AS MATERIALIZED (
+liftsql_running AS (
     SELECT
         *,
         coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -4669,7 +4670,7 @@ liftsql_running AS MATERIALIZED (
     ) AS with_nobody
     WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
 ),
-liftsql_candidates AS NOT MATERIALIZED (
+liftsql_candidates AS (
     SELECT
         * EXCLUDE (totals.segment_1),
         -- Below a class's last row none of it is left, whatever rounding says.
@@ -5119,7 +5120,7 @@ liftsql_opened_1 AS MATERIALIZED (
             GROUP BY segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -5131,7 +5132,7 @@ liftsql_opened_1 AS MATERIALIZED (
             FROM liftsql_spans_0
             WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
@@ -5139,7 +5140,7 @@ liftsql_opened_1 AS MATERIALIZED (
             INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
@@ -5289,7 +5290,7 @@ liftsql_opened_2 AS MATERIALIZED (
             GROUP BY segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -5301,7 +5302,7 @@ liftsql_opened_2 AS MATERIALIZED (
             FROM liftsql_spans_1
             WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
@@ -5309,7 +5310,7 @@ liftsql_opened_2 AS MATERIALIZED (
             INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
@@ -5459,7 +5460,7 @@ liftsql_totals AS MATERIALIZED (
     GROUP BY segment_1
 ),
 -- One row per candidate, with all that it flags.
-liftsql_running AS MATERIALIZED (
+liftsql_running AS (
     SELECT
         *,
         coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -5483,7 +5484,7 @@ liftsql_running AS MATERIALIZED (
     ) AS with_nobody
     WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
 ),
-liftsql_candidates AS NOT MATERIALIZED (
+liftsql_candidates AS (
     SELECT
         * EXCLUDE (totals.segment_1),
         -- Below a class's last row none of it is left, whatever rounding says.
@@ -5495,7 +5496,7 @@ liftsql_candidates AS NOT MATERIALIZED (
     INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
 ),
 -- One row per candidate, with what it achieves.
-liftsql_rated AS NOT MATERIALIZED (
+liftsql_rated AS MATERIALIZED (
     SELECT
         *,
         net_gain AS objective,
@@ -6001,7 +6002,7 @@ liftsql_opened_1 AS MATERIALIZED (
             GROUP BY segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -6012,7 +6013,7 @@ liftsql_opened_1 AS MATERIALIZED (
             FROM liftsql_spans_0
             WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.segment_1),
                 -- Below a class's last row none of it is left, whatever rounding says.
@@ -6024,7 +6025,7 @@ liftsql_opened_1 AS MATERIALIZED (
             INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 greatest(fp - negatives * (1 + 1e-12), 0) AS least_fp,
@@ -6194,7 +6195,7 @@ liftsql_opened_2 AS MATERIALIZED (
             GROUP BY segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -6205,7 +6206,7 @@ liftsql_opened_2 AS MATERIALIZED (
             FROM liftsql_spans_1
             WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.segment_1),
                 -- Below a class's last row none of it is left, whatever rounding says.
@@ -6217,7 +6218,7 @@ liftsql_opened_2 AS MATERIALIZED (
             INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 greatest(fp - negatives * (1 + 1e-12), 0) AS least_fp,
@@ -6383,7 +6384,7 @@ liftsql_totals AS MATERIALIZED (
     GROUP BY segment_1
 ),
 -- One row per candidate, with all that it flags.
-liftsql_running AS MATERIALIZED (
+liftsql_running AS (
     SELECT
         *,
         coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -6407,7 +6408,7 @@ liftsql_running AS MATERIALIZED (
     ) AS with_nobody
     WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
 ),
-liftsql_candidates AS NOT MATERIALIZED (
+liftsql_candidates AS (
     SELECT
         * EXCLUDE (totals.segment_1),
         -- Below a class's last row none of it is left, whatever rounding says.
@@ -6419,7 +6420,7 @@ liftsql_candidates AS NOT MATERIALIZED (
     INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
 ),
 -- One row per candidate, with what it achieves.
-liftsql_rated AS NOT MATERIALIZED (
+liftsql_rated AS MATERIALIZED (
     SELECT
         *,
         (NOT (max_rows_flagged IS NOT NULL) OR rows_through <= max_rows_flagged)
@@ -6936,7 +6937,7 @@ liftsql_opened_1 AS MATERIALIZED (
             GROUP BY segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -6946,7 +6947,7 @@ liftsql_opened_1 AS MATERIALIZED (
             FROM liftsql_spans_0
             WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
@@ -6954,7 +6955,7 @@ liftsql_opened_1 AS MATERIALIZED (
             INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
@@ -7096,7 +7097,7 @@ liftsql_opened_2 AS MATERIALIZED (
             GROUP BY segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -7106,7 +7107,7 @@ liftsql_opened_2 AS MATERIALIZED (
             FROM liftsql_spans_1
             WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
@@ -7114,7 +7115,7 @@ liftsql_opened_2 AS MATERIALIZED (
             INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
@@ -7256,7 +7257,7 @@ liftsql_wanted AS MATERIALIZED (
             GROUP BY segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -7278,7 +7279,7 @@ liftsql_wanted AS MATERIALIZED (
             ) AS with_nobody
             WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
@@ -7286,7 +7287,7 @@ liftsql_wanted AS MATERIALIZED (
             INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 net_gain AS objective,
@@ -7855,7 +7856,7 @@ liftsql_opened_1 AS MATERIALIZED (
             GROUP BY segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -7867,7 +7868,7 @@ liftsql_opened_1 AS MATERIALIZED (
             FROM liftsql_spans_0
             WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
@@ -7875,7 +7876,7 @@ liftsql_opened_1 AS MATERIALIZED (
             INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
@@ -8025,7 +8026,7 @@ liftsql_opened_2 AS MATERIALIZED (
             GROUP BY segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -8037,7 +8038,7 @@ liftsql_opened_2 AS MATERIALIZED (
             FROM liftsql_spans_1
             WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.segment_1),
                 (gain_through_1) AS net_gain
@@ -8045,7 +8046,7 @@ liftsql_opened_2 AS MATERIALIZED (
             INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
@@ -8195,7 +8196,7 @@ liftsql_totals AS MATERIALIZED (
     GROUP BY segment_1
 ),
 -- One row per candidate, with all that it flags.
-liftsql_running AS MATERIALIZED (
+liftsql_running AS (
     SELECT
         *,
         coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -8219,7 +8220,7 @@ liftsql_running AS MATERIALIZED (
     ) AS with_nobody
     WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
 ),
-liftsql_candidates AS NOT MATERIALIZED (
+liftsql_candidates AS (
     SELECT
         * EXCLUDE (totals.segment_1),
         -- Below a class's last row none of it is left, whatever rounding says.
@@ -8231,7 +8232,7 @@ liftsql_candidates AS NOT MATERIALIZED (
     INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
 ),
 -- One row per candidate, with what it achieves.
-liftsql_rated AS NOT MATERIALIZED (
+liftsql_rated AS MATERIALIZED (
     SELECT
         *,
         net_gain AS objective,
@@ -9398,7 +9399,7 @@ liftsql_opened_1 AS MATERIALIZED (
             GROUP BY model_id, segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -9408,7 +9409,7 @@ liftsql_opened_1 AS MATERIALIZED (
             FROM liftsql_spans_0
             WINDOW downward AS (PARTITION BY model_id, segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.model_id, totals.segment_1),
                 (gain_through_1) AS net_gain
@@ -9417,7 +9418,7 @@ liftsql_opened_1 AS MATERIALIZED (
             AND running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
@@ -9558,7 +9559,7 @@ liftsql_opened_2 AS MATERIALIZED (
             GROUP BY model_id, segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -9568,7 +9569,7 @@ liftsql_opened_2 AS MATERIALIZED (
             FROM liftsql_spans_1
             WINDOW downward AS (PARTITION BY model_id, segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.model_id, totals.segment_1),
                 (gain_through_1) AS net_gain
@@ -9577,7 +9578,7 @@ liftsql_opened_2 AS MATERIALIZED (
             AND running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 net_gain + ((swing_1 - gain_1) / 2) AS best_case,
@@ -9718,7 +9719,7 @@ liftsql_wanted AS MATERIALIZED (
             GROUP BY model_id, segment_1
         ),
         -- One row per candidate, with all that it flags.
-        liftsql_running AS MATERIALIZED (
+        liftsql_running AS (
             SELECT
                 *,
                 coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
@@ -9740,7 +9741,7 @@ liftsql_wanted AS MATERIALIZED (
             ) AS with_nobody
             WINDOW downward AS (PARTITION BY model_id, segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
-        liftsql_candidates AS NOT MATERIALIZED (
+        liftsql_candidates AS (
             SELECT
                 * EXCLUDE (totals.model_id, totals.segment_1),
                 (gain_through_1) AS net_gain
@@ -9749,7 +9750,7 @@ liftsql_wanted AS MATERIALIZED (
             AND running.segment_1 IS NOT DISTINCT FROM totals.segment_1
         ),
         -- One row per candidate, with what it achieves.
-        liftsql_rated AS NOT MATERIALIZED (
+        liftsql_rated AS MATERIALIZED (
             SELECT
                 *,
                 net_gain AS objective,

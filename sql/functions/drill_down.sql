@@ -3,7 +3,8 @@
 {% from 'steps/spans.sql' import changed %}
 
 {% set may_sort = true %}
-{% set measures, examine, rounds, order, may_refuse = bins.measures, bins.examine, bins.rounds, dealing.order, true %}
+{% set measures, examine, rounds, may_refuse = bins.measures, bins.examine, bins.rounds, true %}
+{% set order = dealing.order + ['direction DESC'] %}
 
 {# The stretches that hold the rows asked for. The low end is served first, so that no row comes twice. #}
 {% macro wanted(q, spans) -%}

@@ -80,7 +80,7 @@ liftsql_totals AS MATERIALIZED (
     {{ group_by(q.keys) }}
 ),
 -- One row per candidate, with all that it flags.
-liftsql_running AS MATERIALIZED (
+liftsql_running AS {{ 'MATERIALIZED ' if q.has_many_spans }}(
     SELECT
         *,
         {% for payoff in q.payoffs if not payoff.is_constant %}
@@ -123,7 +123,7 @@ liftsql_running AS MATERIALIZED (
     {% endif %}
     WINDOW downward AS ({{ words(partition(q.keys), 'ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING') }})
 ),
-liftsql_candidates AS NOT MATERIALIZED (
+liftsql_candidates AS (
     SELECT
         *{{ ' EXCLUDE (%s)' % leading(q.keys, 'totals')[:-1] if q.keys }},
         {% if is_packed %}

@@ -51,8 +51,9 @@ none of its losses; if even that falls short of the best candidate so far, the s
 {% set by_rate = q.maximize.is_in('f1', 'mcc', 'youden') %}
 {% set only_allowed = ' FILTER (WHERE is_allowed)' if is_constrained(q) else '' %}
 {{ candidates(q, spans, needs + ['matrix'] * (1 if by_rate or is_constrained(q) else 0)) }},
+{# This is read three times. Storing it is quicker to plan; for many spans, storing only their running sums is leaner. #}
 -- One row per candidate, with what it achieves.
-liftsql_rated AS NOT MATERIALIZED (
+liftsql_rated AS {{ 'NOT ' if q.has_many_spans }}MATERIALIZED (
     SELECT
         *,
         {% if 'inside' in needs %}

@@ -12,6 +12,7 @@ ROADS = {
         "SORT_ROAD_ROWS_PER_BIN": 0,
         "OPEN_BY_SCORE_ROWS": 5,
         "SORTED_PIECES_ROWS": 5,
+        "MANY_SPANS": 0,
         "MERGE_SPANS": 0,
         "SHARED_SCAN_ROWS": 0,
     },

@@ -147,6 +147,7 @@ class Query:
     is_plain: bool = False  # the columns' extremes show no fault, and a binary target is 0 or 1
     is_clean: bool = False  # no row is skipped
     is_tied: bool = False
+    has_many_spans: bool = False
     merges_spans: bool = False
     sorts_pieces: bool = False
     sorts_rows: bool = False  # single rows get their bins from a sort, and the spans serve only the audit

@@ -19,14 +19,15 @@ class Plan(Runner):
     def prepare(self, *, raises_problems: bool = False) -> str:
         road, looks = make_coarse_spans(self)
         spans = self._audit(looks)
-        self.learn(most_rows=max(look["all_rows"] for look in looks))
+        span_count = sum(look["span_count"] for look in looks)
+        self.learn(most_rows=max(look["all_rows"] for look in looks), has_many_spans=span_count > tuning.MANY_SPANS)
         if road == "by bucket":
             if self.query.function.takes("points") and self.query.is_clean and not self.query.segments:
                 self.learn(
                     has_enough_spans=all(look["span_count"] >= int(self.query["points"].sql) for look in looks),
                     largest_share=max(look["largest_share"] for look in looks),
                 )
-            spans = self._open(spans, sum(look["span_count"] for look in looks))
+            spans = self._open(spans, span_count)
         if hasattr(self.steps, "wanted") and not self.query.sorts_rows:
             self._look_again(spans)
         return self._last_statement(spans, raises_problems)

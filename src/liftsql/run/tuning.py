@@ -32,6 +32,9 @@ SHARED_SCAN_ROWS = 200_000
 # Past this many spans times payoffs, merging those that cannot hold the optimum saves more than it costs.
 MERGE_SPANS = 20_000
 
+# Past this many spans, the steps on them take longer to run than to plan.
+MANY_SPANS = 100_000
+
 # Scores spread over hundreds of orders of magnitude resist splitting. After this many rounds, go by score.
 MAX_ROUNDS = 8
 
