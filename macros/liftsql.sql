@@ -7338,36 +7338,36 @@ liftsql_wanted AS MATERIALIZED (
 liftsql_found AS MATERIALIZED (
     SELECT
         segment_1,
-        sum(flag) AS rows_through,
-        sum(weight_value * outcome * flag) AS tp,
-        sum(weight_value * (1 - outcome) * flag) AS fp,
-        sum(weight_value * outcome * (1 - flag)) AS fn,
-        sum(weight_value * (1 - outcome) * (1 - flag)) AS tn,
+        sum(flag_1) AS rows_through,
+        sum(weights_1 * outcome * flag_1) AS tp,
+        sum(weights_1 * (1 - outcome) * flag_1) AS fp,
+        sum(weights_1 * outcome * (1 - flag_1)) AS fn,
+        sum(weights_1 * (1 - outcome) * (1 - flag_1)) AS tn,
         min(tp_value - fn_value) AS least_catch,
         max(tp_value - fn_value) AS most_catch,
         min(tn_value - fp_value) AS least_spare,
         max(tn_value - fp_value) AS most_spare,
-        sum(weight_value * worth) AS worth_1_1,
-        sum(weight_value * weight_value * worth) AS worth_2_1,
-        sum(weight_value * weight_value * worth * worth) AS worth_2_2,
-        sum(weight_value * weight_value * weight_value * worth) AS worth_3_1,
-        sum(weight_value * weight_value * weight_value * worth * worth) AS worth_3_2,
-        sum(weight_value * weight_value * weight_value * worth * worth * worth) AS worth_3_3,
-        sum(weight_value * weight_value * (abs(worth_jump) + worth_jump) * (abs(worth_jump) + worth_jump)) / 4 / greatest(count_if(worth_jump > 0), 1) AS worth_up,
-        sum(weight_value * weight_value * (abs(worth_jump) - worth_jump) * (abs(worth_jump) - worth_jump)) / 4 / greatest(count_if(worth_jump < 0), 1) AS worth_down,
-        sum(weight_value * edge) AS edge_1_1,
-        sum(weight_value * weight_value * edge) AS edge_2_1,
-        sum(weight_value * weight_value * edge * edge) AS edge_2_2,
-        sum(weight_value * weight_value * weight_value * edge) AS edge_3_1,
-        sum(weight_value * weight_value * weight_value * edge * edge) AS edge_3_2,
-        sum(weight_value * weight_value * weight_value * edge * edge * edge) AS edge_3_3,
-        sum(weight_value * weight_value * (abs(edge_jump) + edge_jump) * (abs(edge_jump) + edge_jump)) / 4 / greatest(count_if(edge_jump > 0), 1) AS edge_up,
-        sum(weight_value * weight_value * (abs(edge_jump) - edge_jump) * (abs(edge_jump) - edge_jump)) / 4 / greatest(count_if(edge_jump < 0), 1) AS edge_down,
+        sum(weights_1 * worth) AS worth_1_1,
+        sum(weights_2 * worth) AS worth_2_1,
+        sum(weights_2 * worth * worth) AS worth_2_2,
+        sum(weights_3 * worth) AS worth_3_1,
+        sum(weights_3 * worth * worth) AS worth_3_2,
+        sum(weights_3 * worth * worth * worth) AS worth_3_3,
+        sum(weights_2 * (abs(worth_jump) + worth_jump) * (abs(worth_jump) + worth_jump)) / 4 / greatest(sum(CAST(worth_jump > 0 AS DOUBLE)), 1) AS worth_up,
+        sum(weights_2 * (abs(worth_jump) - worth_jump) * (abs(worth_jump) - worth_jump)) / 4 / greatest(sum(CAST(worth_jump < 0 AS DOUBLE)), 1) AS worth_down,
+        sum(weights_1 * edge) AS edge_1_1,
+        sum(weights_2 * edge) AS edge_2_1,
+        sum(weights_2 * edge * edge) AS edge_2_2,
+        sum(weights_3 * edge) AS edge_3_1,
+        sum(weights_3 * edge * edge) AS edge_3_2,
+        sum(weights_3 * edge * edge * edge) AS edge_3_3,
+        sum(weights_2 * (abs(edge_jump) + edge_jump) * (abs(edge_jump) + edge_jump)) / 4 / greatest(sum(CAST(edge_jump > 0 AS DOUBLE)), 1) AS edge_up,
+        sum(weights_2 * (abs(edge_jump) - edge_jump) * (abs(edge_jump) - edge_jump)) / 4 / greatest(sum(CAST(edge_jump < 0 AS DOUBLE)), 1) AS edge_down,
         CAST(count(*) AS DOUBLE) AS row_count,
-        avg(outcome) AS event_share,
-        sum(weight_value) AS all_weight,
-        sum(weight_value * weight_value) AS weight_2,
-        sum(weight_value * weight_value * weight_value) AS weight_3
+        sum(outcome) / nullif(CAST(count(*) AS DOUBLE), 0) AS event_share,
+        sum(weights_1) AS all_weight,
+        sum(weights_2) AS weight_2,
+        sum(weights_3) AS weight_3
     FROM (
         SELECT
             *,
@@ -7379,26 +7379,35 @@ liftsql_found AS MATERIALIZED (
             worth - today AS edge
         FROM (
             SELECT
-                flag * tp_value + (1 - flag) * fn_value AS worth_if_event,
-                flag * fp_value + (1 - flag) * tn_value AS worth_if_none,
-                CAST(is_baseline AS DOUBLE) * tp_value + (1 - CAST(is_baseline AS DOUBLE)) * fn_value AS today_if_event,
-                CAST(is_baseline AS DOUBLE) * fp_value + (1 - CAST(is_baseline AS DOUBLE)) * tn_value AS today_if_none,
+                flag_1 * tp_value + (1 - flag_1) * fn_value AS worth_if_event,
+                flag_1 * fp_value + (1 - flag_1) * tn_value AS worth_if_none,
+                flag_2 * tp_value + (1 - flag_2) * fn_value AS today_if_event,
+                flag_2 * fp_value + (1 - flag_2) * tn_value AS today_if_none,
                 *
             FROM (
                 SELECT
-                    scored.*,
-                    CAST(score >= CASE
-                        WHEN predicted_1_is_float THEN coalesce(CAST(TRY_CAST(shown AS FLOAT) AS DOUBLE), shown)
-                        ELSE shown
-                    END AS DOUBLE) AS flag,
+                    *,
+                    CAST(is_flagged AS DOUBLE) AS flag_1,
+                    CAST(is_baseline AS DOUBLE) AS flag_2,
+                    weight_value AS weights_1,
+                    weight_value * weight_value AS weights_2,
+                    weight_value * weight_value * weight_value AS weights_3,
                     tp_1_value AS tp_value,
                     fp_1_value AS fp_value,
                     fn_1_value AS fn_value,
                     tn_1_value AS tn_value
-                FROM liftsql_rows AS scored
-                INNER JOIN liftsql_wanted AS wanted ON scored.segment_1 IS NOT DISTINCT FROM wanted.segment_1
-                WHERE is_usable AND (NOT (typeof(liftsql_holdout) <> '"NULL"') OR is_holdout)
-            ) AS decided
+                FROM (
+                    SELECT
+                        scored.*,
+                        score >= CASE
+                            WHEN predicted_1_is_float THEN coalesce(CAST(TRY_CAST(shown AS FLOAT) AS DOUBLE), shown)
+                            ELSE shown
+                        END AS is_flagged
+                    FROM liftsql_rows AS scored
+                    INNER JOIN liftsql_wanted AS wanted ON scored.segment_1 IS NOT DISTINCT FROM wanted.segment_1
+                    WHERE is_usable AND (NOT (typeof(liftsql_holdout) <> '"NULL"') OR is_holdout)
+                ) AS measured
+            ) AS items
         ) AS staked
     ) AS valued
     GROUP BY segment_1
@@ -8497,8 +8506,6 @@ liftsql_coarse AS MATERIALIZED (
         sum(outcome * weight_value) AS positives,
         sum(weight_value - outcome * weight_value) AS negatives,
         min(actual_value) AS lowest_label,
-        sum(weight_value * -ln(greatest(abs(1 - outcome - score), 2.220446049250313e-16))) AS surprise,
-        sum(weight_value * (outcome - score) * (outcome - score)) AS squared_error,
         CAST(count(*) AS DOUBLE) AS row_count
     FROM liftsql_rows AS scored
     GROUP BY segment_1, bucket
@@ -8607,6 +8614,8 @@ liftsql_items AS NOT MATERIALIZED (
 liftsql_sides AS (
     SELECT
         segment_1,
+        sum(size * -ln(greatest(abs(1 - outcome - score), 2.220446049250313e-16))) AS surprise,
+        sum(size * (outcome - score) * (outcome - score)) AS squared_error,
         sum(size * outcome) AS all_positives,
         sum(size * (1 - outcome)) AS all_negatives
     FROM liftsql_items
@@ -8677,10 +8686,11 @@ liftsql_answer AS (
         CASE WHEN area + reach < 0 THEN 0 WHEN area + reach > 1 THEN 1 ELSE area + reach END AS auc_high,
         CASE WHEN widest_gap < 0 THEN 0 WHEN widest_gap > 1 THEN 1 ELSE widest_gap END AS ks,
         CASE WHEN mean_precision < 0 THEN 0 WHEN mean_precision > 1 THEN 1 ELSE mean_precision END AS average_precision,
-        CASE WHEN score_min >= 0 AND score_max <= 1 THEN nullif(positives + negatives, 0) END AS judged_weight,
+        CASE WHEN score_min >= 0 AND score_max <= 1 THEN nullif(all_positives + all_negatives, 0) END AS judged_weight,
         surprise / judged_weight AS log_loss,
         squared_error / judged_weight AS brier
     FROM liftsql_spans_0 AS summed
+    LEFT JOIN liftsql_sides AS sides ON summed.segment_1 IS NOT DISTINCT FROM sides.segment_1
     LEFT JOIN liftsql_areas AS areas ON summed.segment_1 IS NOT DISTINCT FROM areas.segment_1
 )
 SELECT
@@ -9794,21 +9804,21 @@ liftsql_wanted AS MATERIALIZED (
 liftsql_found AS MATERIALIZED (
     SELECT
         segment_1,
-        sum(weight_value * old_worth) AS old_profit,
-        sum(weight_value * new_worth) AS new_profit,
-        sum(weight_value * edge) AS edge_1_1,
-        sum(weight_value * weight_value * edge) AS edge_2_1,
-        sum(weight_value * weight_value * edge * edge) AS edge_2_2,
-        sum(weight_value * weight_value * weight_value * edge) AS edge_3_1,
-        sum(weight_value * weight_value * weight_value * edge * edge) AS edge_3_2,
-        sum(weight_value * weight_value * weight_value * edge * edge * edge) AS edge_3_3,
-        sum(weight_value * weight_value * (abs(edge_jump) + edge_jump) * (abs(edge_jump) + edge_jump)) / 4 / greatest(count_if(edge_jump > 0), 1) AS edge_up,
-        sum(weight_value * weight_value * (abs(edge_jump) - edge_jump) * (abs(edge_jump) - edge_jump)) / 4 / greatest(count_if(edge_jump < 0), 1) AS edge_down,
+        sum(weights_1 * old_worth) AS old_profit,
+        sum(weights_1 * new_worth) AS new_profit,
+        sum(weights_1 * edge) AS edge_1_1,
+        sum(weights_2 * edge) AS edge_2_1,
+        sum(weights_2 * edge * edge) AS edge_2_2,
+        sum(weights_3 * edge) AS edge_3_1,
+        sum(weights_3 * edge * edge) AS edge_3_2,
+        sum(weights_3 * edge * edge * edge) AS edge_3_3,
+        sum(weights_2 * (abs(edge_jump) + edge_jump) * (abs(edge_jump) + edge_jump)) / 4 / greatest(sum(CAST(edge_jump > 0 AS DOUBLE)), 1) AS edge_up,
+        sum(weights_2 * (abs(edge_jump) - edge_jump) * (abs(edge_jump) - edge_jump)) / 4 / greatest(sum(CAST(edge_jump < 0 AS DOUBLE)), 1) AS edge_down,
         CAST(count(*) AS DOUBLE) AS row_count,
-        avg(outcome) AS event_share,
-        sum(weight_value) AS all_weight,
-        sum(weight_value * weight_value) AS weight_2,
-        sum(weight_value * weight_value * weight_value) AS weight_3
+        sum(outcome) / nullif(CAST(count(*) AS DOUBLE), 0) AS event_share,
+        sum(weights_1) AS all_weight,
+        sum(weights_2) AS weight_2,
+        sum(weights_3) AS weight_3
     FROM (
         SELECT
             *,
@@ -9820,32 +9830,39 @@ liftsql_found AS MATERIALIZED (
             new_worth - old_worth AS edge
         FROM (
             SELECT
-                new_flag * tp_value + (1 - new_flag) * fn_value AS new_worth_if_event,
-                new_flag * fp_value + (1 - new_flag) * tn_value AS new_worth_if_none,
-                old_flag * tp_value + (1 - old_flag) * fn_value AS old_worth_if_event,
-                old_flag * fp_value + (1 - old_flag) * tn_value AS old_worth_if_none,
+                flag_1 * tp_value + (1 - flag_1) * fn_value AS new_worth_if_event,
+                flag_1 * fp_value + (1 - flag_1) * tn_value AS new_worth_if_none,
+                flag_2 * tp_value + (1 - flag_2) * fn_value AS old_worth_if_event,
+                flag_2 * fp_value + (1 - flag_2) * tn_value AS old_worth_if_none,
                 *
             FROM (
                 SELECT
-                    paired.*,
-                    wanted.* EXCLUDE (segment_1),
-                    CAST(old >= old_cutoff AS DOUBLE) AS old_flag,
-                    CAST(new >= new_cutoff AS DOUBLE) AS new_flag,
+                    *,
+                    CAST(new >= new_cutoff AS DOUBLE) AS flag_1,
+                    CAST(old >= old_cutoff AS DOUBLE) AS flag_2,
+                    weight_value AS weights_1,
+                    weight_value * weight_value AS weights_2,
+                    weight_value * weight_value * weight_value AS weights_3,
                     tp_1_value AS tp_value,
                     fp_1_value AS fp_value,
                     fn_1_value AS fn_value,
                     tn_1_value AS tn_value
                 FROM (
                     SELECT
-                        *,
-                        CAST(actual_value > 0 AS DOUBLE) AS outcome,
-                        predicted_1_score AS old,
-                        challenger_1_score AS new
-                    FROM liftsql_checked
-                    WHERE is_usable AND (NOT (typeof(liftsql_holdout) <> '"NULL"') OR is_holdout)
-                ) AS paired
-                INNER JOIN liftsql_wanted AS wanted ON paired.segment_1 IS NOT DISTINCT FROM wanted.segment_1
-            ) AS decided
+                        paired.*,
+                        wanted.* EXCLUDE (segment_1)
+                    FROM (
+                        SELECT
+                            *,
+                            CAST(actual_value > 0 AS DOUBLE) AS outcome,
+                            predicted_1_score AS old,
+                            challenger_1_score AS new
+                        FROM liftsql_checked
+                        WHERE is_usable AND (NOT (typeof(liftsql_holdout) <> '"NULL"') OR is_holdout)
+                    ) AS paired
+                    INNER JOIN liftsql_wanted AS wanted ON paired.segment_1 IS NOT DISTINCT FROM wanted.segment_1
+                ) AS measured
+            ) AS items
         ) AS staked
     ) AS valued
     GROUP BY segment_1

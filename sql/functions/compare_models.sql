@@ -3,7 +3,7 @@
 {% import 'steps/concordance.sql' as concordance %}
 {% import 'steps/optimum.sql' as optimum %}
 {% import 'steps/policy.sql' as policy %}
-{% from 'steps/numbers.sql' import as_share, ratio, total %}
+{% from 'steps/numbers.sql' import as_share, ratio %}
 {% from 'steps/rows.sql' import outcome %}
 
 {% set measures, examine, rounds = candidates.measures, optimum.examine, optimum.rounds %}
@@ -48,22 +48,19 @@ GROUP BY ALL
 {% macro found(q) -%}
 SELECT
     {{ leading(q.answer_keys) }}
-    {{ total(q.w, 'old_worth') }} AS old_profit,
-    {{ total(q.w, 'new_worth') }} AS new_profit,
+    {{ policy.weighted(q, 1, 'old_worth') }} AS old_profit,
+    {{ policy.weighted(q, 1, 'new_worth') }} AS new_profit,
     {% if q.intervals.on %}
     {{ policy.moments(q, 'edge') }}
     {{ policy.weight_moments(q) }}
     {% else %}
-    {{ total(q.w, 'edge') }} AS edge_1_1,
-    {{ total(q.w) }} AS all_weight
+    {{ policy.weighted(q, 1, 'edge') }} AS edge_1_1,
+    {{ policy.weighted(q, 1) }} AS all_weight
     {% endif %}
-{% call policy.valued({'new_worth': 'new_flag', 'old_worth': 'old_flag'}, q.intervals.on) %}
+{% call policy.valued(q, q.answer_keys, {'new_worth': 'new >= new_cutoff', 'old_worth': 'old >= old_cutoff'}, q.intervals.on) %}
 SELECT
     paired.*,
-    wanted.*{{ ' EXCLUDE (%s)' % q.pair_keys | join(', ') if q.pair_keys }},
-    CAST(old >= old_cutoff AS DOUBLE) AS old_flag,
-    CAST(new >= new_cutoff AS DOUBLE) AS new_flag,
-    {{ policy.stakes(q) }}
+    wanted.*{{ ' EXCLUDE (%s)' % q.pair_keys | join(', ') if q.pair_keys }}
 FROM {{ paired(q) }} AS paired
 INNER JOIN liftsql_wanted AS wanted ON {{ same(q.pair_keys, 'paired', 'wanted') }}
 {%- endcall %}

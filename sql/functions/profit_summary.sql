@@ -3,7 +3,7 @@
 {% import 'steps/candidates.sql' as candidates %}
 {% import 'steps/optimum.sql' as optimum %}
 {% import 'steps/policy.sql' as policy %}
-{% from 'steps/numbers.sql' import narrowed, ratio, total %}
+{% from 'steps/numbers.sql' import narrowed, ratio %}
 
 {% set measures, rounds, order, may_refuse = candidates.measures, optimum.rounds, [], true %}
 
@@ -51,9 +51,9 @@ FROM liftsql_fenced
 {% set payoff_id = ['payoff_id'] if 'payoff_id' in q.payoff_keys else [] %}
 SELECT
     {{ leading(q.payoff_keys) }}
-    sum(flag) AS rows_through,
+    {{ policy.weighted(q, 0, 'flag_1') }} AS rows_through,
     {% for cell, is_event, is_flagged in (('tp', 1, 1), ('fp', 0, 1), ('fn', 1, 0), ('tn', 0, 0)) %}
-    {{ total(q.w, 'outcome' if is_event else '(1 - outcome)', 'flag' if is_flagged else '(1 - flag)') }} AS {{ cell }},
+    {{ policy.weighted(q, 1, 'outcome' if is_event else '(1 - outcome)', 'flag_1' if is_flagged else '(1 - flag_1)') }} AS {{ cell }},
     {% endfor %}
     min(tp_value - fn_value) AS least_catch,
     max(tp_value - fn_value) AS most_catch,
@@ -62,12 +62,11 @@ SELECT
     {{ policy.moments(q, 'worth') }}
     {{ policy.moments(q, 'edge') }}
     {{ policy.weight_moments(q) }}
-{% call policy.valued({'worth': 'flag', 'today': 'CAST(is_baseline AS DOUBLE)' if q.baseline.given else '0e0'}, true) %}
+{% call policy.valued(q, q.payoff_keys, {'worth': 'is_flagged', 'today': 'is_baseline' if q.baseline.given else 'FALSE'}, true) %}
 SELECT{{ dialect.broadcast(q, 'wanted') }}
     scored.*,
     {{ leading(payoff_id, 'wanted') }}
-    CAST(score >= {{ narrowed('shown', pick('scored.model_id', q.score_is_float)) }} AS DOUBLE) AS flag,
-    {{ policy.stakes(q) }}
+    score >= {{ narrowed('shown', pick('scored.model_id', q.score_is_float)) }} AS is_flagged
 FROM liftsql_rows AS scored
 INNER JOIN liftsql_wanted AS wanted ON {{ same(q.keys, 'scored', 'wanted') }}
 WHERE {{ policy.is_measured(q) }}

@@ -1,21 +1,20 @@
-{# These need every row's rank, so they sort. The spans, one for each segment, give the losses. #}
+{# These need every row's rank, so they sort. The spans, one for each segment, serve the audit. #}
 {% import 'steps/concordance.sql' as concordance %}
 {% from 'steps/candidates.sql' import counts %}
-{% from 'steps/numbers.sql' import as_share, ratio, total, z %}
+{% from 'steps/numbers.sql' import as_share, ratio, z %}
 
-{% set order, ranks_every_row = [], true %}
+{% set measures, order, ranks_every_row = counts, [], true %}
 
 {% macro grid(q) %}{% endmacro %}
 
 {# A score of exactly 0 or 1 is moved by the machine epsilon, so that one wrong certainty is not an infinite loss. #}
-{% macro measures(q) -%}
-{{ counts(q) }}
-{{ total(q.w, '-ln(greatest(abs(1 - outcome - score), 2.220446049250313e-16))') }} AS surprise,
-{{ total(q.w, '(outcome - score)', '(outcome - score)') }} AS squared_error,
+{% macro losses() -%}
+sum(size * -ln(greatest(abs(1 - outcome - score), 2.220446049250313e-16))) AS surprise,
+sum(size * (outcome - score) * (outcome - score)) AS squared_error,
 {%- endmacro %}
 
 {% macro answer(q, spans) -%}
-{{ concordance.ranks(q, '(SELECT * FROM liftsql_rows WHERE is_usable) AS usable', q.keys, ['score']) }},
+{{ concordance.ranks(q, '(SELECT * FROM liftsql_rows WHERE is_usable) AS usable', q.keys, ['score'], losses()) }},
 liftsql_areas AS (
     SELECT
         {{ leading(q.keys) }}
@@ -45,10 +44,11 @@ liftsql_answer AS (
         {% endif %}
         {{ as_share('widest_gap') }} AS ks,
         {{ as_share('mean_precision') }} AS average_precision,
-        CASE WHEN score_min >= 0 AND score_max <= 1 THEN nullif(positives + negatives, 0) END AS judged_weight,
+        CASE WHEN score_min >= 0 AND score_max <= 1 THEN nullif(all_positives + all_negatives, 0) END AS judged_weight,
         surprise / judged_weight AS log_loss,
         squared_error / judged_weight AS brier
     FROM {{ spans }} AS summed
+    LEFT JOIN liftsql_sides AS sides ON {{ same(q.keys, 'summed', 'sides') }}
     LEFT JOIN liftsql_areas AS areas ON {{ same(q.keys, 'summed', 'areas') }}
 )
 {%- endmacro %}

@@ -3,9 +3,9 @@
 
 {#
 `relation` has `keys`, `scores`, outcome and the weight. Without intervals only the events' ranks are needed, so
-the second sort, which ranks each class by itself, leaves the other rows out.
+the second sort, which ranks each class by itself, leaves the other rows out. `also` are more sums for liftsql_sides.
 #}
-{% macro ranks(q, relation, keys, scores) -%}
+{% macro ranks(q, relation, keys, scores, also='') -%}
 {% set size = 'size' if q.w or q.is_tied else none %}
 -- One row per row or, where scores repeat, per score and class.
 liftsql_items AS {{ 'MATERIALIZED' if q.is_tied else 'NOT MATERIALIZED' }} (
@@ -24,6 +24,7 @@ liftsql_items AS {{ 'MATERIALIZED' if q.is_tied else 'NOT MATERIALIZED' }} (
 liftsql_sides AS (
     SELECT
         {{ leading(keys) }}
+        {{ also }}
         sum(size * outcome) AS all_positives,
         sum(size * (1 - outcome)) AS all_negatives
     FROM liftsql_items

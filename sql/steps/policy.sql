@@ -1,63 +1,109 @@
-{# Measuring a chosen threshold row by row, which is what holdouts and paired intervals need. #}
+{# Measuring a chosen threshold on the rows, which is what holdouts and paired intervals need. #}
+{% from 'dialect.sql' import byte %}
 {% from 'steps/numbers.sql' import ratio, scatter, small_sample, total, z %}
 
 {% macro is_measured(q) -%}
 {{ all_of('is_usable', any_of(negate(q.holdout.given), 'is_holdout') if q.holdout.given else true) }}
 {%- endmacro %}
 
-{% macro stakes(q) -%}
-{% for cell in ('tp', 'fp', 'fn', 'tn') %}
-{{ pick('payoff_id', q.payoffs | map(attribute=cell)) }} AS {{ cell }}_value{{ ',' if not loop.last }}
-{% endfor %}
+{% macro is_grouped(q) -%}
+{{ 'yes' if q.payoffs | selectattr('is_constant') | list == q.payoffs | list }}
+{%- endmacro %}
+
+{# The sum over the rows of weight^`power` times the other arguments. #}
+{% macro weighted(q, power) -%}
+{% set weight = 'weights_%d' % power if q.w and power else 'item_rows' if is_grouped(q) else none %}
+{{ total(weight, *varargs) }}
 {%- endmacro %}
 
 {#
-The caller's rows with their worth under two decisions, each a flag of 1 or 0, and the first one's `edge` over the
-second. A jump is by how much more a row is worth as an event than as none.
+The caller's rows with a flag of 1 or 0 for each of two `decisions`, and the payoff's cells. Under constant payoffs
+only eight kinds of row differ, so each kind is one item.
 #}
-{% macro valued(flags, with_jumps) -%}
-{% set one, other = flags %}
+{% macro items(q, keys, decisions) -%}
+{% set one, other = decisions.values() %}
+SELECT
+    {% if is_grouped(q) %}
+    {{ leading(keys) }}
+    {% for name in ['outcome'] + suffixed('flag', decisions) %}
+    CAST((kind >> {{ loop.index0 }}) & 1 AS DOUBLE) AS {{ name }},
+    {% endfor %}
+    {{ total() }} AS item_rows,
+    {% else %}
+    *,
+    CAST({{ one }} AS DOUBLE) AS flag_1,
+    CAST({{ other }} AS DOUBLE) AS flag_2,
+    {% endif %}
+    {% for power in (1, 2, 3) if q.w %}
+    {{ (total if is_grouped(q) else product)(*[q.w] * power) }} AS weights_{{ power }},
+    {% endfor %}
+    {% for cell in ('tp', 'fp', 'fn', 'tn') %}
+    {{ pick('payoff_id', q.payoffs | map(attribute=cell)) }} AS {{ cell }}_value{{ ',' if not loop.last }}
+    {% endfor %}
+{% if is_grouped(q) %}
+FROM (
+    SELECT *, {{ byte(q, 'CAST(outcome > 0 AS INTEGER) + 2 * CAST(%s AS INTEGER) + 4 * CAST(%s AS INTEGER)' % (one, other)) }} AS kind
+    FROM (
+        {{ caller() }}
+    ) AS measured
+) AS sorted_out
+GROUP BY {{ leading(keys) }} kind
+{%- else %}
+FROM (
+    {{ caller() }}
+) AS measured
+{%- endif %}
+{%- endmacro %}
+
+{#
+The items with their worth under each decision, and the first one's `edge` over the second. A jump is by how much more
+an item is worth as an event than as none.
+#}
+{% macro valued(q, keys, decisions, with_jumps) -%}
+{% set one, other = decisions %}
 FROM (
     SELECT
         *,
-        {% for name in flags if with_jumps %}
+        {% for name in decisions if with_jumps %}
         {{ name }}_if_event - {{ name }}_if_none AS {{ name }}_jump,
         {% endfor %}
         {{ '%s_jump - %s_jump AS edge_jump,' % (one, other) if with_jumps }}
-        {% for name in flags %}
+        {% for name in decisions %}
         outcome * {{ name }}_if_event + (1 - outcome) * {{ name }}_if_none AS {{ name }},
         {% endfor %}
         {{ one }} - {{ other }} AS edge
     FROM (
         SELECT
-            {% for name, flag in flags.items() %}
+            {% for name in decisions %}
+            {% set flag = 'flag_%d' % loop.index %}
             {{ flag }} * tp_value + (1 - {{ flag }}) * fn_value AS {{ name }}_if_event,
             {{ flag }} * fp_value + (1 - {{ flag }}) * tn_value AS {{ name }}_if_none,
             {% endfor %}
             *
         FROM (
-            {{ caller() }}
-        ) AS decided
+            {{ items(q, keys, decisions, caller=caller) }}
+        ) AS items
     ) AS staked
 ) AS valued
 {%- endmacro %}
 
 {% macro weight_moments(q) -%}
-CAST(count(*) AS DOUBLE) AS row_count,
-avg(outcome) AS event_share,
-{{ total(q.w) }} AS all_weight,
-{{ total(q.w, q.w) }} AS weight_2,
-{{ total(q.w, q.w, q.w) }} AS weight_3
+{{ weighted(q, 0) }} AS row_count,
+{{ weighted(q, 0, 'outcome') }} / nullif({{ weighted(q, 0) }}, 0) AS event_share,
+{{ weighted(q, 1) }} AS all_weight,
+{{ weighted(q, 2) }} AS weight_2,
+{{ weighted(q, 3) }} AS weight_3
 {%- endmacro %}
 
 {# NAME_i_j is the sum of weight^i * NAME^j. #}
 {% macro moments(q, name) -%}
 {% for weights, values in ((1, 1), (2, 1), (2, 2), (3, 1), (3, 2), (3, 3)) %}
-{{ total(*([q.w] * weights + [name] * values)) }} AS {{ name }}_{{ weights }}_{{ values }},
+{{ weighted(q, weights, *[name] * values) }} AS {{ name }}_{{ weights }}_{{ values }},
 {% endfor %}
-{% for side, sign in (('up', '+'), ('down', '-')) %}
+{% for side, sign, beyond in (('up', '+', '>'), ('down', '-', '<')) %}
 {% set jump = '(abs(%s_jump) %s %s_jump)' % (name, sign, name) %}
-{{ total(q.w, q.w, jump, jump) }} / 4 / greatest(count_if({{ name }}_jump {{ '>' if loop.first else '<' }} 0), 1) AS {{ name }}_{{ side }},
+{% set jumpers = weighted(q, 0, 'CAST(%s_jump %s 0 AS DOUBLE)' % (name, beyond)) %}
+{{ weighted(q, 2, jump, jump) }} / 4 / greatest({{ jumpers }}, 1) AS {{ name }}_{{ side }},
 {% endfor %}
 {%- endmacro %}
 
