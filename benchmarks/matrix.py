@@ -15,6 +15,7 @@ from benchmarks.peers import PAYOFF, PAYOFF_SQL, ROWS, ours
 from liftsql.catalog import FUNCTIONS
 
 CLASS_SCORES = {1: "score", 0: "rival"}
+LAYOUTS = {"20 segments": {"segment": "region"}, "10,000 segments": {"segment": "branch"}, "1,000 bins": {"bins": 1000}}
 
 
 def python_call(name, source, **options):
@@ -93,43 +94,43 @@ def scores() -> None:
 
 
 def shapes() -> None:
+    """Seconds through Python, and in brackets that time over the obvious query's."""
     con, path, classes = duckdb.connect(), data.portfolio(ROWS), data.many_classes(ROWS)
     con.execute("SET enable_progress_bar = false")
-    heading("job, 10 million rows", "liftsql (s)", "obvious query (s)", "cost")
-    cases = [
-        (
-            f"{name}, {count} segments",
-            python_call(name, path, segment=column),
-            obvious.queries(f"'{path}'", column)[name],
+
+    def cell(call, text):
+        own, plain = best_times(call, query(con, text), budget=4, least=1)
+        return f"{own:.2f} ({times(own / plain)})"
+
+    heading("10 million rows, s", *LAYOUTS)
+    for name, function in FUNCTIONS.items():
+        row(
+            name,
+            *(
+                cell(python_call(name, path, **layout), obvious.queries(f"'{path}'", **layout)[name])
+                if "segment" in layout or function.takes("binning")
+                else ""
+                for layout in LAYOUTS.values()
+            ),
         )
-        for column, count in (("region", "20"), ("branch", "10,000"))
-        for name in ("lift_table", "best_threshold", "profit_curve", "roc_summary")
-    ]
+
     per_class = [
-        f"(SELECT (label = '{label}')::INT AS y, {score} AS score FROM '{classes}')"
+        obvious.queries(f"(SELECT (label = '{label}')::INT AS y, {score} AS score FROM '{classes}')")["lift_table"]
         for label, score in data.CLASSES.items()
     ]
     flat = data.scored(ROWS, "flat curve")
-    cases += [
-        (
-            "lift_table, 1,000 bins",
-            python_call("lift_table", path, bins=1000),
-            obvious.queries(f"'{path}'", bins=1000)["lift_table"],
-        ),
-        (
-            "best_threshold, flat curve",
-            partial(liftsql.best_threshold, flat, "y", "score"),
-            obvious.queries(f"'{flat}'")["best_threshold"],
-        ),
-        (
-            "class_lift_table, 20 classes",
+    heading("10 million rows", "s")
+    row(
+        "best_threshold, flat curve",
+        cell(partial(liftsql.best_threshold, flat, "y", "score"), obvious.queries(f"'{flat}'")["best_threshold"]),
+    )
+    row(
+        "class_lift_table, 20 classes",
+        cell(
             partial(liftsql.class_lift_table, classes, "label", data.CLASSES),
-            " UNION ALL ".join(f"({obvious.queries(each)['lift_table']})" for each in per_class),
+            " UNION ALL ".join(f"({each})" for each in per_class),
         ),
-    ]
-    for job, call, text in cases:
-        own, plain = best_times(call, query(con, text))
-        row(job, own, plain, times(own / plain))
+    )
 
 
 if __name__ == "__main__":

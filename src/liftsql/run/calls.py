@@ -37,10 +37,10 @@ def compute(name: str, /, source: object, con: Database | None = None, **given: 
     """The result of the function `name`."""
     with _bound(name, source, con, given) as (query, engine, said):
         plan = Plan(query, engine)
-        is_large = query.function.returns_source_rows
+        by_row = query.function.returns_source_rows
         # A column of problems is one more to sort, but an error would abort the user's transaction.
-        statement = plan.prepare(raises_problems=is_large and is_owned(engine.con))
-        result = engine.result(statement, is_large=is_large)
+        statement = plan.prepare(raises_problems=by_row and is_owned(engine.con))
+        result = engine.result(statement, is_large=by_row and not plan.is_small)
         said += plan.notices + notices.about_result(query, result)
         return stamp_sources(result, engine.source.files)
 
