@@ -4,6 +4,7 @@
 
 {% set may_sort = true %}
 {% set measures, examine, rounds, may_refuse = bins.measures, bins.examine, bins.rounds, true %}
+{# Equal rows may lie on both sides. #}
 {% set order = dealing.order + ['direction DESC'] %}
 
 {# The stretches that hold the rows asked for. The low end is served first, so that no row comes twice. #}
@@ -55,7 +56,7 @@ WHERE place <= quota AND {{ any_of(q.only_bin.given, 'place <= %s' % q.per_side)
 
 {% macro answer(q, spans) -%}
 {% set is_low = 'place <= %s' % q.per_side if q.sorts_rows else 'direction = 1' %}
-{% set at_ends = not q.only_bin.given and 'is_usable AND (%s OR place > all_rows - %s)' % (is_low, q.per_side) %}
+{% set at_ends = '' if q.only_bin.given else 'is_usable AND (%s OR place > all_rows - %s)' % (is_low, q.per_side) %}
 {{ dealing.dealt_by_sort(q, rates(q), at_ends) if q.sorts_rows else dealing.dealt(q, 'liftsql_found') }},
 liftsql_answer AS (
     SELECT

@@ -125,7 +125,7 @@ liftsql_running AS {{ 'MATERIALIZED ' if q.has_many_spans }}(
 ),
 liftsql_candidates AS (
     SELECT
-        *{{ ' EXCLUDE (%s)' % leading(q.keys, 'totals')[:-1] if q.keys }},
+        *{{ ' EXCLUDE (totals.%s)' % q.keys | join(', totals.') if q.keys }},
         {% if is_packed %}
         floor(both_counts) AS rows_through,
         (both_counts - rows_through) * {{ packable_rows }} AS tp,

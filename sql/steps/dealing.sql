@@ -1,7 +1,7 @@
 {#
 Bins for single rows. A row finds its stretch of spans by bucket and score, without being ranked. Only the rows of
 a run that several bins share are sorted: by a hash of their content, which no order of the source can change.
-Where rows are few, or bins many, Python sorts them all instead.
+Where rows are few, or bins many, Python asks for one sort of all rows instead.
 #}
 {% import 'dialect.sql' as dialect %}
 {% import 'steps/bins.sql' as bins %}
@@ -73,7 +73,7 @@ liftsql_dealt AS (
 )
 {%- endmacro %}
 
-{# `dealt` without spans, for the rows that pass `only`. Each also has its `place` among `all_rows`. #}
+{# `dealt` without spans, for the rows that pass `only`. Each has its `place` among `all_rows`; skipped ones come last. #}
 {% macro dealt_by_sort(q, extra, only='') -%}
 {% set upward = words(bins.ranking(q), 'ORDER BY row_score ASC, row_hash ASC ROWS UNBOUNDED PRECEDING') %}
 {% set places %}

@@ -6,13 +6,14 @@
 {{ all_of('is_usable', any_of(negate(q.holdout.given), 'is_holdout') if q.holdout.given else true) }}
 {%- endmacro %}
 
+{# Whether rows are grouped into items: see `items`. #}
 {% macro is_grouped(q) -%}
 {{ 'yes' if q.payoffs | selectattr('is_constant') | list == q.payoffs | list }}
 {%- endmacro %}
 
 {# The sum over the rows of weight^`power` times the other arguments. #}
 {% macro weighted(q, power) -%}
-{% set weight = 'weights_%d' % power if q.w and power else 'item_rows' if is_grouped(q) else none %}
+{% set weight = 'weight_power_%d' % power if q.w and power else 'item_rows' if is_grouped(q) else none %}
 {{ total(weight, *varargs) }}
 {%- endmacro %}
 
@@ -35,7 +36,7 @@ SELECT
     CAST({{ other }} AS DOUBLE) AS flag_2,
     {% endif %}
     {% for power in (1, 2, 3) if q.w %}
-    {{ (total if is_grouped(q) else product)(*[q.w] * power) }} AS weights_{{ power }},
+    {{ (total if is_grouped(q) else product)(*[q.w] * power) }} AS weight_power_{{ power }},
     {% endfor %}
     {% for cell in ('tp', 'fp', 'fn', 'tn') %}
     {{ pick('payoff_id', q.payoffs | map(attribute=cell)) }} AS {{ cell }}_value{{ ',' if not loop.last }}

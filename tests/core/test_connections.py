@@ -45,6 +45,14 @@ def contents(con):
     return [sorted(con.sql(query).fetchall()) for query in queries]
 
 
+@pytest.mark.parametrize("argument", ["slice", "holdout", "baseline", "weight", "payoff"])
+def test_a_users_sql_is_optimized_however_small_the_source(argument):
+    is_optimized = "current_setting('disabled_optimizers') = ''"
+    check = f"CASE WHEN {is_optimized} THEN id % 2 ELSE error('not optimized') END"
+    given = {"weight": liftsql.sql(check), "payoff": liftsql.Payoff(tp=liftsql.sql(check))}.get(argument, check)
+    assert liftsql.profit_summary(DISTINCT, **COLUMNS, **{argument: given}).num_rows == 1
+
+
 def test_a_repeated_call_reads_the_rows_anew():
     for events in ([0, 1], [1, 1], [0, 0]):
         result = liftsql.lift_table({"actual": events, "score": [0.2, 0.9]}, **COLUMNS, bins=2)

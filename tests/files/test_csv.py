@@ -178,6 +178,8 @@ def test_a_row_of_sums_needs_no_label_to_be_refused(read):
         read(saved(rows + "10,7.5\n"), numbers=["x"], labels=["y"])
     with pytest.raises(LiftsqlError, match="equals all others together"):
         read(saved("y,x\n" + "1,3\n0,-3.125\n" * 12 + "12,-1.5\n"), numbers=["x"], labels=["y"])
+    with pytest.raises(LiftsqlError, match="equals all others together"):
+        read(saved("y,x\n" + "-1,-3\n" * 12 + "-12,-36\n"), numbers=["x"], labels=["y"])
     assert read(saved(rows + "10,0\n0,7.5\n"), numbers=["x"], labels=["y"])["x"][-1] == 7.5
     assert read(saved(rows + "10,0.5\n"), numbers=["x"], labels=["y"])["y"][-1] == 10
     assert read(saved("y,x\n0,1\n1,2\n1,3\n"), numbers=["x"], labels=["y"])["x"] == [1, 2, 3]

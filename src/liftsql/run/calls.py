@@ -99,15 +99,18 @@ def _bound(
     """The call's query and engine, and a list of notices that become warnings if all goes well."""
     function = _function(name)
     values = checked(function, given)
-    has_sql = any(isinstance(each, Expression) for _, each in column_references(function, values))
     said: list[str] = []
     with _engine(function, values, source, con) as engine:
         query = bind(function, values, engine)
-        if has_sql or engine.source.is_query:
+        if _has_sql(function, values) or engine.source.is_query:
             query = _held_still(query, engine)
         yield query, engine, said
     for notice in dict.fromkeys(said):
         warnings.warn(notice, LiftsqlWarning, stacklevel=_levels_to_user())
+
+
+def _has_sql(function: Function, values: Arguments) -> bool:
+    return any(isinstance(each, Expression) for _, each in column_references(function, values))
 
 
 def _held_still(query: Query, engine: Engine) -> Query:
@@ -122,7 +125,8 @@ def _held_still(query: Query, engine: Engine) -> Query:
 @contextmanager
 def _engine(function: Function, values: Arguments, source: object, con: Database | None) -> Iterator[Engine]:
     seems_small = seems_within(source, tuning.SMALL_ROWS)
-    with connection(con, is_small=seems_small) as database:
+    # A user's SQL may read any other table, however small the source.
+    with connection(con, for_few_rows=seems_small and not _has_sql(function, values)) as database:
         if type(source).__module__.startswith("pyspark."):
             from liftsql.run.spark import open_spark
 

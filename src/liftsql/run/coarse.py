@@ -36,7 +36,7 @@ def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, Looks]:
     survey = _survey(run, is_hopeful)
     is_plain, row_count = bool(survey.get("is_plain")), survey.get("row_count", 0)
     run.learn(is_plain=is_plain, is_clean=is_plain)
-    run.is_small = "row_count" in survey and row_count * len(run.query.scores) <= tuning.SMALL_ROWS
+    run.is_small = _is_small(run.query, survey)
     if run.engine.source.files and not run.is_small:
         read_directly(run.engine.con)
     if run.query.has_prelude:
@@ -65,11 +65,13 @@ def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, Looks]:
 def _survey(run: Runner, is_hopeful: bool) -> dict[str, Any]:
     """What is cheap to learn of the rows. A few are quicker tested one by one than vouched for by their extremes."""
     query, bounds = run.query, template("steps/bounds")
-    if run.engine.seems_small:
-        size = run.row(bounds.size(query))
-        if size["row_count"] * len(query.scores) <= tuning.SMALL_ROWS:
-            return size
+    if run.engine.seems_small and _is_small(query, size := run.row(bounds.size(query))):
+        return size
     return run.scan_row(bounds.survey(query, is_hopeful), "checked") if query.grid or query.may_be_plain else {}
+
+
+def _is_small(query: Query, survey: dict[str, Any]) -> bool:
+    return bool(survey and survey["row_count"] * len(query.scores) <= tuning.SMALL_ROWS)
 
 
 def _pick_road(run: Runner, row_count: int) -> Road:
@@ -77,8 +79,7 @@ def _pick_road(run: Runner, row_count: int) -> Road:
     is_curve = query.function.takes("points")
     if not query.grid:
         return "by score" if is_curve else "by the function's own buckets"
-    is_small = run.is_small
-    sizes = {"segments": 1, "most_rows": row_count}
+    is_small, sizes = run.is_small, {"segments": 1, "most_rows": row_count}
     if query.segments and not is_small:
         sizes = run.scan_row(template("steps/bounds").segments(query), "checked")
     rows_each = row_count / max(sizes["segments"], 1)

@@ -27,7 +27,9 @@ _MOST_PARSED = 128
 
 
 @contextmanager
-def connection(con: Database | None, *, writable: bool = False, is_small: bool = False) -> Iterator[DuckDBPyConnection]:
+def connection(
+    con: Database | None, *, writable: bool = False, for_few_rows: bool = False
+) -> Iterator[DuckDBPyConnection]:
     """`con`, a connection to the file that it names, or a private one; for this thread alone until exit."""
     if isinstance(con, DuckDBPyConnection):
         # Only the connection itself sees its TEMP tables and transaction, so threads take turns on it.
@@ -37,7 +39,7 @@ def connection(con: Database | None, *, writable: bool = False, is_small: bool =
             yield con
     elif con is None and not writable:
         with _registry:
-            cursor = _private(os.getpid(), is_small).cursor()
+            cursor = _private(os.getpid(), for_few_rows).cursor()
         with cursor:
             yield owned(cursor)
     elif isinstance(con, str | os.PathLike):
@@ -62,7 +64,8 @@ def is_owned(con: DuckDBPyConnection) -> bool:
 
 
 def execute(con: DuckDBPyConnection, statement: str) -> DuckDBPyConnection:
-    """Parsing is a sixth of a small call, so a call like an earlier one skips it. A user's settings may alter it."""
+    """Parsing is about a sixth of a small call, so a statement that was seen before skips it."""
+    # A user's settings may change how text is parsed.
     if not is_owned(con):
         return con.execute(statement)
     if (parsed := _parsed.get(statement)) is None:
@@ -111,12 +114,12 @@ def open_private(spill_folder: str) -> DuckDBPyConnection:
 
 
 @cache
-def _private(process: int, is_small: bool) -> DuckDBPyConnection:
+def _private(process: int, for_few_rows: bool) -> DuckDBPyConnection:
     """Starting a database takes as long as a small call, so each process keeps one. Its cursors share nothing."""
     spill_folder = tempfile.TemporaryDirectory(prefix=f"liftsql-{process}-", ignore_cleanup_errors=True)
     atexit.register(spill_folder.cleanup)
     con = open_private(spill_folder.name)
-    if is_small:
+    if for_few_rows:
         # On a few rows, waking a second thread and most of the optimizer cost more than they save.
         known = {name for (name,) in con.execute("FROM duckdb_optimizers()").fetchall()}
         con.execute(f"SET threads = 1; SET disabled_optimizers = '{','.join(known - tuning.SMALL_OPTIMIZERS)}'")

@@ -2,7 +2,7 @@
 
 import math
 
-# Up to this many rows, one span for each score is quicker than a second scan.
+# Up to this many rows, planning costs more than running, so a call takes the road with the fewest statements.
 SMALL_ROWS = 25_000
 
 # DuckDB's optimizers that pay even on so few rows.

@@ -165,11 +165,11 @@ class Column:
             return text_or_missing(cell)
         return form.read(cell) if form else _TEXT.replace("@", cell)
 
-    def read_checked(self, form: Form | None, cell: str, may_be_blank: str) -> str:
-        """`read`, which fails on a cell that does not fit, and on a blank one unless `may_be_blank` holds."""
+    def read_checked(self, form: Form | None, cell: str, row_is_filled: str) -> str:
+        """`read`, which fails on a cell that does not fit, and on a blank one unless `row_is_filled`."""
         value = self.read(form, cell)
         quick, fits = (form.read_quickly(cell), form.fits(cell)) if form else (value, "true")
-        return f"coalesce({quick}, if({fits} AND {may_be_blank}, {value}, error('a value does not fit')))"
+        return f"coalesce({quick}, if({fits} AND {row_is_filled}, {value}, error('a value does not fit')))"
 
     def refuse_if_unclear(self, form: Form | None, source_name: str) -> None:
         """As text, these columns would be misread later, or refused for the wrong value."""

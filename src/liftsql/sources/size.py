@@ -16,4 +16,7 @@ def seems_within(source: object, rows: int) -> bool:
     # Other things may count their rows by running a query.
     is_frame = type(source).__module__.partition(".")[0] in ("pandas", "polars", "pyarrow")
     columns = source.values() if isinstance(source, Mapping) else [source] * is_frame
-    return bool(columns) and all(0 < length_hint(each) <= rows for each in columns)
+    try:
+        return bool(columns) and all(0 < length_hint(each) <= rows for each in columns)
+    except OverflowError:
+        return False
