@@ -5161,6 +5161,7 @@ liftsql_opened_1 AS MATERIALIZED (
             ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
         ),
+        -- The candidates, each with the best of its segment and payoff.
         liftsql_optimum AS (
             SELECT rated.*, peak, best_cutoff
             FROM liftsql_rated AS rated
@@ -5331,6 +5332,7 @@ liftsql_opened_2 AS MATERIALIZED (
             ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
         ),
+        -- The candidates, each with the best of its segment and payoff.
         liftsql_optimum AS (
             SELECT rated.*, peak, best_cutoff
             FROM liftsql_rated AS rated
@@ -5516,6 +5518,7 @@ liftsql_best AS (
     ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
     GROUP BY ALL
 ),
+-- The candidates, each with the best of its segment and payoff.
 liftsql_optimum AS (
     SELECT rated.*, peak, best_cutoff
     FROM liftsql_rated AS rated
@@ -6073,6 +6076,7 @@ liftsql_opened_1 AS MATERIALIZED (
             ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
         ),
+        -- The candidates, each with the best of its segment and payoff.
         liftsql_optimum AS (
             SELECT rated.*, peak, best_cutoff
             FROM liftsql_rated AS rated
@@ -6266,6 +6270,7 @@ liftsql_opened_2 AS MATERIALIZED (
             ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
         ),
+        -- The candidates, each with the best of its segment and payoff.
         liftsql_optimum AS (
             SELECT rated.*, peak, best_cutoff
             FROM liftsql_rated AS rated
@@ -6451,6 +6456,7 @@ liftsql_best AS (
     ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
     GROUP BY ALL
 ),
+-- The candidates, each with the best of its segment and payoff.
 liftsql_optimum AS (
     SELECT rated.*, peak, best_cutoff
     FROM liftsql_rated AS rated
@@ -6976,6 +6982,7 @@ liftsql_opened_1 AS MATERIALIZED (
             ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
         ),
+        -- The candidates, each with the best of its segment and payoff.
         liftsql_optimum AS (
             SELECT rated.*, peak, best_cutoff
             FROM liftsql_rated AS rated
@@ -7136,6 +7143,7 @@ liftsql_opened_2 AS MATERIALIZED (
             ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
         ),
+        -- The candidates, each with the best of its segment and payoff.
         liftsql_optimum AS (
             SELECT rated.*, peak, best_cutoff
             FROM liftsql_rated AS rated
@@ -7307,6 +7315,7 @@ liftsql_wanted AS MATERIALIZED (
             ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
         ),
+        -- The candidates, each with the best of its segment and payoff.
         liftsql_optimum AS (
             SELECT rated.*, peak, best_cutoff
             FROM liftsql_rated AS rated
@@ -7906,6 +7915,7 @@ liftsql_opened_1 AS MATERIALIZED (
             ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
         ),
+        -- The candidates, each with the best of its segment and payoff.
         liftsql_optimum AS (
             SELECT rated.*, peak, best_cutoff
             FROM liftsql_rated AS rated
@@ -8076,6 +8086,7 @@ liftsql_opened_2 AS MATERIALIZED (
             ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
         ),
+        -- The candidates, each with the best of its segment and payoff.
         liftsql_optimum AS (
             SELECT rated.*, peak, best_cutoff
             FROM liftsql_rated AS rated
@@ -8261,6 +8272,7 @@ liftsql_best AS (
     ) AS peaks ON rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
     GROUP BY ALL
 ),
+-- The candidates, each with the best of its segment and payoff.
 liftsql_optimum AS (
     SELECT rated.*, peak, best_cutoff
     FROM liftsql_rated AS rated
@@ -9450,6 +9462,7 @@ liftsql_opened_1 AS MATERIALIZED (
             AND rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
         ),
+        -- The candidates, each with the best of its segment and payoff.
         liftsql_optimum AS (
             SELECT rated.*, peak, best_cutoff
             FROM liftsql_rated AS rated
@@ -9610,6 +9623,7 @@ liftsql_opened_2 AS MATERIALIZED (
             AND rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
         ),
+        -- The candidates, each with the best of its segment and payoff.
         liftsql_optimum AS (
             SELECT rated.*, peak, best_cutoff
             FROM liftsql_rated AS rated
@@ -9780,12 +9794,6 @@ liftsql_wanted AS MATERIALIZED (
             ) AS peaks ON rated.model_id IS NOT DISTINCT FROM peaks.model_id
             AND rated.segment_1 IS NOT DISTINCT FROM peaks.segment_1
             GROUP BY ALL
-        ),
-        liftsql_optimum AS (
-            SELECT rated.*, peak, best_cutoff
-            FROM liftsql_rated AS rated
-            INNER JOIN liftsql_best AS best ON rated.model_id IS NOT DISTINCT FROM best.model_id
-            AND rated.segment_1 IS NOT DISTINCT FROM best.segment_1
         )
         SELECT
             segment_1,

@@ -14,7 +14,7 @@
 {# One row per pair, segment and payoff, with the two thresholds. #}
 {% macro wanted(q, spans) -%}
 WITH
-{{ optimum.optimum(q, spans, ['nobody']) }}
+{{ optimum.best(q, spans, ['nobody']) }}
 SELECT
     {{ 'pairs.pair_id AS model_id,' if 'model_id' in q.answer_keys }}
     {{ leading(q.answer_keys | reject('==', 'model_id')) }}

@@ -46,7 +46,7 @@ none of its losses; if even that falls short of the best candidate so far, the s
 {%- endmacro %}
 
 {# Besides what `candidates` offers, a step may need the 'inside': the most that a threshold within a span could achieve. #}
-{% macro optimum(q, spans, needs) -%}
+{% macro best(q, spans, needs) -%}
 {% set keys = q.payoff_keys %}
 {% set by_rate = q.maximize.is_in('f1', 'mcc', 'youden') %}
 {% set only_allowed = ' FILTER (WHERE is_allowed)' if is_constrained(q) else '' %}
@@ -89,11 +89,16 @@ liftsql_best AS (
         SELECT {{ leading(keys) }} max(objective){{ only_allowed }} AS peak FROM liftsql_rated {{ group_by(keys) }}
     ) AS peaks ON {{ same(keys, 'rated', 'peaks') }}
     {{ 'GROUP BY ALL' if keys }}
-),
+)
+{%- endmacro %}
+
+{% macro optimum(q, spans, needs) -%}
+{{ best(q, spans, needs) }},
+-- The candidates, each with the best of its segment and payoff.
 liftsql_optimum AS (
     SELECT rated.*, peak, best_cutoff
     FROM liftsql_rated AS rated
-    INNER JOIN liftsql_best AS best ON {{ same(keys, 'rated', 'best') }}
+    INNER JOIN liftsql_best AS best ON {{ same(q.payoff_keys, 'rated', 'best') }}
 )
 {%- endmacro %}
 
