@@ -12,6 +12,7 @@ from core.comparison import assert_rows
 from core.samples import DISTINCT, minimal_arguments, scored_table, with_value
 from liftsql import LiftsqlError
 from liftsql.catalog import FUNCTIONS
+from liftsql.run.plan import Plan
 
 pytestmark = pytest.mark.filterwarnings("ignore::liftsql.LiftsqlWarning")
 
@@ -119,6 +120,23 @@ def test_calls_from_several_threads(con, take_road, connection):
         results = pool.map(lambda data, each: liftsql.lift_table(data, **COLUMNS, con=each), tables, connections)
         for result, rows in zip(results, expected, strict=True):
             assert_rows(result.to_pylist(), rows)
+
+
+@pytest.mark.parametrize(
+    ("function", "name", "expected"),
+    [("assign_bins", "bin", [1, 2, 3, 4, None]), ("drill_down", "bin", [1, 2, 3, 4]), ("roc_summary", "auc", [0.75])],
+)
+def test_a_row_without_a_score_that_arrives_after_the_audit_is_not_ranked(con, monkeypatch, function, name, expected):
+    con.execute("CREATE TABLE scored AS SELECT range % 2 AS actual, range / 10 AS score FROM range(4)")
+    audit = Plan._audit
+
+    def audit_then_write(plan, looks):
+        spans = audit(plan, looks)
+        con.cursor().execute("INSERT INTO scored VALUES (1, NULL)")
+        return spans
+
+    monkeypatch.setattr(Plan, "_audit", audit_then_write)
+    assert getattr(liftsql, function)("scored", **COLUMNS, con=con)[name].to_pylist() == expected
 
 
 def test_a_one_shot_reader_is_read_once(any_size):
