@@ -1,9 +1,11 @@
 """A call is a good guest on the user's connection."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import duckdb
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from interfaces import call
 
@@ -122,21 +124,61 @@ def test_calls_from_several_threads(con, take_road, connection):
             assert_rows(result.to_pylist(), rows)
 
 
-@pytest.mark.parametrize(
-    ("function", "name", "expected"),
-    [("assign_bins", "bin", [1, 2, 3, 4, None]), ("drill_down", "bin", [1, 2, 3, 4]), ("roc_summary", "auc", [0.75])],
-)
-def test_a_row_without_a_score_that_arrives_after_the_audit_is_not_ranked(con, monkeypatch, function, name, expected):
-    con.execute("CREATE TABLE scored AS SELECT range % 2 AS actual, range / 10 AS score FROM range(4)")
-    audit = Plan._audit
+@pytest.fixture
+def after_the_audit(monkeypatch):
+    """Give it something to do between the first scans of the next call and its last."""
 
-    def audit_then_write(plan, looks):
-        spans = audit(plan, looks)
-        con.cursor().execute("INSERT INTO scored VALUES (1, NULL)")
-        return spans
+    def plan(action):
+        audit = Plan._audit
 
-    monkeypatch.setattr(Plan, "_audit", audit_then_write)
-    assert getattr(liftsql, function)("scored", **COLUMNS, con=con)[name].to_pylist() == expected
+        def audit_then_act(*arguments):
+            spans = audit(*arguments)
+            action()
+            return spans
+
+        monkeypatch.setattr(Plan, "_audit", audit_then_act)
+
+    return plan
+
+
+@pytest.mark.parametrize("source", ["scored", "all_scored"], ids=["table", "view"])
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_call_sees_a_table_as_it_was_at_the_start(con, any_size, after_the_audit, name, source):
+    con.from_arrow(DISTINCT).to_table("scored")
+    con.execute("CREATE VIEW all_scored AS FROM scored")
+    function, arguments = getattr(liftsql, name), minimal_arguments(name)
+    expected = function(source, **arguments, con=con).to_pylist()
+    writes = "UPDATE scored SET score = 1 - score; INSERT INTO scored FROM scored LIMIT 9"
+    after_the_audit(lambda: con.cursor().execute(writes))
+    assert_rows(function(source, **arguments, con=con).to_pylist(), expected)
+    assert con.sql("SELECT count(*) FROM scored").fetchall() == [(DISTINCT.num_rows + 9,)]
+
+
+@pytest.mark.parametrize("name", ["lift_summary", "roc_summary", "compare_models", "assign_bins"])
+def test_a_file_behind_a_view_is_read_once_for_a_sort(con, tmp_path, any_size, after_the_audit, name):
+    pq.write_table(DISTINCT, tmp_path / "first.parquet")
+    con.execute(f"CREATE VIEW scored AS FROM '{tmp_path}/*.parquet'")
+    function, arguments = getattr(liftsql, name), minimal_arguments(name)
+    expected = function("scored", **arguments, con=con).to_pylist()
+    after_the_audit(lambda: pq.write_table(DISTINCT[:9], tmp_path / "second.parquet"))
+    assert_rows(function("scored", **arguments, con=con).to_pylist(), expected)
+
+
+def test_a_row_without_a_score_that_arrives_behind_a_view_is_not_ranked(con, tmp_path, after_the_audit):
+    pq.write_table(pa.table({"actual": [0, 1], "score": [0.2, 0.9]}), tmp_path / "first.parquet")
+    con.execute(f"CREATE VIEW scored AS FROM '{tmp_path}/*.parquet'")
+    late = pa.table({"actual": [1], "score": pa.nulls(1, pa.float64())})
+    after_the_audit(lambda: pq.write_table(late, tmp_path / "second.parquet"))
+    assert liftsql.drill_down("scored", **COLUMNS, con=con)["bin"].to_pylist() == [1, 2]
+
+
+@pytest.mark.parametrize("arguments", [{}, {"slice": "id < 0"}, {"slice": "error('stop') = 1"}])
+def test_a_call_leaves_no_transaction_open(con, arguments):
+    con.from_arrow(DISTINCT).to_table("scored")
+    with pytest.raises(LiftsqlError) if arguments else nullcontext():
+        liftsql.lift_table("scored", **COLUMNS, **arguments, con=con)
+    con.execute("DELETE FROM scored")
+    assert con.cursor().sql("SELECT count(*) FROM scored").fetchall() == [(0,)]
 
 
 def test_a_one_shot_reader_is_read_once(any_size):

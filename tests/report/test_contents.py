@@ -11,6 +11,7 @@ from liftsql import LiftsqlError
 from liftsql.bundle import DEMO_DATA
 from liftsql.cli import main
 from liftsql.reporting import report
+from liftsql.reporting.session import Session
 from report.pages import data_of, rows_of
 
 WEATHER = DEMO_DATA / "weather.parquet"
@@ -163,3 +164,18 @@ def test_bins_that_share_their_scans_equal_separate_calls(output, con, options):
         for name, expected in (("lift", lift), ("dual", dual)):
             for column, values in results[name][str(bins)].items():
                 assert values == pytest.approx(expected[column].to_pylist(), rel=1e-7), (name, column)
+
+
+@pytest.mark.parametrize("source", ["scored", "all_scored"], ids=["table", "view"])
+def test_every_chart_shows_the_rows_of_the_start(con, output, monkeypatch, source):
+    con.execute("CREATE TABLE scored AS SELECT range % 2 AS y, range / 10 AS p FROM range(9)")
+    con.execute("CREATE VIEW all_scored AS FROM scored")
+    expected = data_of(report(source, "y", "p", output=output, con=con))["results"]
+    compute = Session.compute
+
+    def write_then_compute(*arguments):
+        con.cursor().execute("INSERT INTO scored VALUES (0, 0.95)")
+        return compute(*arguments)
+
+    monkeypatch.setattr(Session, "compute", write_then_compute)
+    assert data_of(report(source, "y", "p", output=output, con=con))["results"] == expected

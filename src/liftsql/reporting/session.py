@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from liftsql.catalog import CONSTRAINTS, FUNCTIONS, Function
 from liftsql.errors import LiftsqlError
+from liftsql.quoting import identifier
 from liftsql.render.query import Query
 from liftsql.render.templates import finished, steps_of, template
 from liftsql.reporting.plans import BinsPlan, PointsPlan
@@ -17,7 +18,7 @@ from liftsql.run.binding import bind
 from liftsql.run.connections import Database, connection
 from liftsql.run.engine import Engine
 from liftsql.run.plan import Plan
-from liftsql.sources import Source, open_source
+from liftsql.sources import Needs, Source, one_transaction, open_source
 
 if TYPE_CHECKING:
     import pyarrow
@@ -102,10 +103,13 @@ def open_session(
         connection(con) as database,
         open_source(database, source, wanted, numbers, labels) as opened,
         closing(Engine(database, opened)) as engine,
+        one_transaction(database),
     ):
-        if opened.is_query and engine.is_volatile(f"FROM {opened.sql}"):
-            engine.keep("liftsql_report_rows", f"FROM {opened.sql}")
-            opened = replace(opened, sql="liftsql_report_rows", is_query=False)
+        if opened.is_live:
+            # Every chart must show the same rows.
+            columns = ", ".join(map(identifier, Needs(wanted).pick(opened.columns)))
+            engine.keep("liftsql_report_rows", f"SELECT {columns} FROM {opened.sql}")
+            opened = replace(opened, sql="liftsql_report_rows", is_query=False, is_table=True)
         yield Session(database, opened)
 
 

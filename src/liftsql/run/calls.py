@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,7 +24,7 @@ from liftsql.run.connections import Database, connection, is_owned
 from liftsql.run.engine import Engine
 from liftsql.run.failures import translated
 from liftsql.run.plan import Plan
-from liftsql.sources import Source, open_source, seems_within
+from liftsql.sources import Source, one_transaction, open_source, seems_within
 
 if TYPE_CHECKING:
     import pyarrow
@@ -101,10 +101,9 @@ def _bound(
     values = checked(function, given)
     said: list[str] = []
     with _engine(function, values, source, con) as engine:
-        query = bind(function, values, engine)
-        if _has_sql(function, values) or engine.source.is_query:
-            query = _held_still(query, engine)
-        yield query, engine, said
+        is_query = engine.source.is_query or _has_sql(function, values)
+        with one_transaction(engine.con) if is_query or engine.source.is_table else nullcontext():
+            yield _held_still(bind(function, values, engine), engine, is_query), engine, said
     for notice in dict.fromkeys(said):
         warnings.warn(notice, LiftsqlWarning, stacklevel=_levels_to_user())
 
@@ -113,10 +112,13 @@ def _has_sql(function: Function, values: Arguments) -> bool:
     return any(isinstance(each, Expression) for _, each in column_references(function, values))
 
 
-def _held_still(query: Query, engine: Engine) -> Query:
-    """Rows drawn at random would differ from scan to scan, so draw them once."""
+def _held_still(query: Query, engine: Engine, is_query: bool) -> Query:
+    """Copy rows that are drawn at random, and those that might change before a sort, which no sum would show."""
+    is_exposed = engine.source.is_live and hasattr(steps_of(query), "ranks_every_row")
+    if not (is_exposed or is_query):
+        return query
     inputs = finished(template("steps/rows").inputs(query))
-    if not engine.is_volatile(inputs):
+    if not (is_exposed or engine.is_volatile(inputs)):
         return query
     engine.keep("liftsql_snapshot", inputs)
     return replace(query, snapshot="liftsql_snapshot")

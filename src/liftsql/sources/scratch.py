@@ -58,10 +58,14 @@ def scratch_view(con: DuckDBPyConnection, rows: object) -> Iterator[str]:
 @contextmanager
 def safe_to_fail(con: DuckDBPyConnection) -> Iterator[DuckDBPyConnection]:
     """`con`, or a second connection to its database if an error would abort the user's transaction."""
-    # Outside a transaction, every statement has one of its own.
-    first, second = (con.execute("SELECT txid_current()").fetchall() for _ in range(2))
-    if first != second:
+    if not in_transaction(con):
         yield con
         return
     with con.cursor() as trial:
         yield trial
+
+
+def in_transaction(con: DuckDBPyConnection) -> bool:
+    # Outside a transaction, every statement has one of its own.
+    first, second = (con.execute("SELECT txid_current()").fetchall() for _ in range(2))
+    return first == second

@@ -14,8 +14,9 @@ class Source:
     pasteable: str | None = None  # a FROM item that gives the same rows in any console
     files: tuple[Path, ...] = ()  # the local files behind it
     is_query: bool = False  # the rows come from the user's SQL, which might be volatile
+    is_table: bool = False
 
     @property
     def is_live(self) -> bool:
-        """Whether others may write to it unnoticed, as to a table. Local files are watched."""
-        return self.is_query or bool(self.pasteable and not self.files)
+        """Whether it may change unnoticed even within a transaction, as files behind a view or an address can."""
+        return self.is_query or bool(self.pasteable and not self.files and not self.is_table)

@@ -27,7 +27,7 @@ def find_table(con: DuckDBPyConnection, name: str) -> Source | None:
         try:
             # A plain FROM would fall back on files, and on Python variables, of that name.
             if _binds(con, f"pragma_storage_info({literal(item)})"):
-                return Source(item, f'table "{name}"', describe(con, item), item)
+                return Source(item, f'table "{name}"', describe(con, item), item, is_table=True)
             if _binds(con, f"pragma_table_info({literal(item)})"):
                 return Source(item, f'view "{name}"', describe(con, item), item, is_query=True)
         except READ_ERRORS as error:

@@ -1,10 +1,26 @@
-"""Notice a file that changes while it is being read."""
+"""Sources that change while they are read: a file is noticed, and a table is held still."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from duckdb import DuckDBPyConnection
+
 from liftsql.errors import LiftsqlError
+from liftsql.sources.scratch import in_transaction
+
+
+@contextmanager
+def one_transaction(con: DuckDBPyConnection) -> Iterator[None]:
+    """Let every statement of the block see the same tables, whatever other connections commit meanwhile."""
+    if in_transaction(con):
+        yield
+        return
+    con.begin()
+    try:
+        yield
+    finally:
+        con.rollback()
 
 
 @contextmanager
