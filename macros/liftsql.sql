@@ -1437,7 +1437,8 @@ liftsql_prelude AS MATERIALIZED (
             predicted_1_quotient * 8193e0 - (predicted_1_quotient * 8193e0 - predicted_1_quotient) AS predicted_1_factor,
             sum(weight_value * CASE WHEN predicted_is_rate THEN challenger_1_value * exposure_value ELSE challenger_1_value END) AS challenger_1_total,
             (sum(weight_value * CASE WHEN actual_is_rate THEN actual_value * exposure_value ELSE actual_value END)) / nullif(challenger_1_total, 0) AS challenger_1_quotient,
-            challenger_1_quotient * 8193e0 - (challenger_1_quotient * 8193e0 - challenger_1_quotient) AS challenger_1_factor
+            challenger_1_quotient * 8193e0 - (challenger_1_quotient * 8193e0 - challenger_1_quotient) AS challenger_1_factor,
+            count(*) AS prelude_rows
         FROM liftsql_checked
         WHERE is_usable AND rebase
         GROUP BY segment_1
@@ -4539,7 +4540,7 @@ liftsql_opened_1 AS MATERIALIZED (
                     WHEN predicted_1_is_float THEN coalesce(CAST(TRY_CAST(shown AS FLOAT) AS DOUBLE), shown)
                     ELSE shown
                 END AS cutoff
-            FROM (SELECT unnest(list) AS shown, generate_subscripts(list, 1) AS place FROM (SELECT coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]) AS list)) AS given
+            FROM (SELECT unnest(list) AS shown, unnest(generate_series(1, len(list))) AS place FROM (SELECT coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]) AS list)) AS given
             CROSS JOIN liftsql_bounds
         ),
         liftsql_examined AS (
@@ -4632,6 +4633,17 @@ liftsql_spans_1 AS MATERIALIZED (
     ) AS refined ON TRUE
     WHERE CASE WHEN added.problem IS NULL THEN TRUE ELSE error(added.problem) END
 ),
+liftsql_thresholds AS (
+    SELECT
+        place,
+        shown,
+        CASE
+            WHEN predicted_1_is_float THEN coalesce(CAST(TRY_CAST(shown AS FLOAT) AS DOUBLE), shown)
+            ELSE shown
+        END AS cutoff
+    FROM (SELECT unnest(list) AS shown, unnest(generate_series(1, len(list))) AS place FROM (SELECT coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]) AS list)) AS given
+    CROSS JOIN liftsql_bounds
+),
 -- One row per segment.
 liftsql_totals AS MATERIALIZED (
     SELECT
@@ -4651,24 +4663,23 @@ liftsql_running AS (
     SELECT
         *,
         coalesce(sum(gain_1) OVER downward, 0) AS gain_through_1,
-        lead(score_max) OVER downward AS next_score,
         sum(negatives) OVER downward AS fp,
         sum(row_count) OVER downward AS rows_through,
         sum(positives) OVER downward AS tp
     FROM (
         SELECT * FROM liftsql_spans_1
-        -- An empty span at infinity, which flags nobody.
         UNION ALL BY NAME
         SELECT
-            segment_1,
-            CAST('inf' AS DOUBLE) AS score_min,
-            CAST('inf' AS DOUBLE) AS score_max,
+            totals.segment_1,
+            marks.*,
+            cutoff AS score_min,
             0e0 AS row_count,
             0e0 AS positives,
             0e0 AS negatives
-        FROM liftsql_totals
-    ) AS with_nobody
-    WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
+        FROM liftsql_totals AS totals
+        INNER JOIN liftsql_thresholds AS marks ON TRUE
+    ) AS with_empty
+    WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC, row_count DESC ROWS UNBOUNDED PRECEDING)
 ),
 liftsql_candidates AS (
     SELECT
@@ -4681,20 +4692,9 @@ liftsql_candidates AS (
     FROM liftsql_running AS running
     INNER JOIN liftsql_totals AS totals ON running.segment_1 IS NOT DISTINCT FROM totals.segment_1
 ),
-liftsql_thresholds AS (
-    SELECT
-        place,
-        shown,
-        CASE
-            WHEN predicted_1_is_float THEN coalesce(CAST(TRY_CAST(shown AS FLOAT) AS DOUBLE), shown)
-            ELSE shown
-        END AS cutoff
-    FROM (SELECT unnest(list) AS shown, generate_subscripts(list, 1) AS place FROM (SELECT coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]) AS list)) AS given
-    CROSS JOIN liftsql_bounds
-),
 liftsql_answer AS (
     SELECT
-        candidate.segment_1,
+        segment_1,
         shown AS threshold,
         CAST(rows_through AS BIGINT) AS rows_flagged,
         (tp + fp) / nullif((tp + fp) + (fn + tn), 0) AS share_flagged,
@@ -4721,11 +4721,8 @@ liftsql_answer AS (
         END AS net_benefit,
         CASE WHEN NOT isfinite(total_profit) THEN 'payoff: the total profit is too large for a double. Scale the payoff down.' END AS problem,
         place
-    FROM liftsql_candidates AS candidate
-    INNER JOIN liftsql_thresholds AS wanted
-        ON TRUE
-        AND score_min >= cutoff AND coalesce(next_score, CAST('-inf' AS DOUBLE)) <= cutoff
-        AND next_score IS DISTINCT FROM cutoff
+    FROM liftsql_candidates
+    WHERE place IS NOT NULL
 )
 SELECT
     answer."threshold" AS "threshold",
@@ -5473,17 +5470,17 @@ liftsql_running AS (
         sum(positives) OVER downward AS tp
     FROM (
         SELECT * FROM liftsql_spans_2
-        -- An empty span at infinity, which flags nobody.
         UNION ALL BY NAME
         SELECT
-            segment_1,
+            totals.segment_1,
+            -- An empty span at infinity, which flags nobody.
             CAST('inf' AS DOUBLE) AS score_min,
             CAST('inf' AS DOUBLE) AS score_max,
             0e0 AS row_count,
             0e0 AS positives,
             0e0 AS negatives
-        FROM liftsql_totals
-    ) AS with_nobody
+        FROM liftsql_totals AS totals
+    ) AS with_empty
     WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
 ),
 liftsql_candidates AS (
@@ -6400,17 +6397,17 @@ liftsql_running AS (
         sum(positives) OVER downward AS tp
     FROM (
         SELECT * FROM liftsql_spans_2
-        -- An empty span at infinity, which flags nobody.
         UNION ALL BY NAME
         SELECT
-            segment_1,
+            totals.segment_1,
+            -- An empty span at infinity, which flags nobody.
             CAST('inf' AS DOUBLE) AS score_min,
             CAST('inf' AS DOUBLE) AS score_max,
             0e0 AS row_count,
             0e0 AS positives,
             0e0 AS negatives
-        FROM liftsql_totals
-    ) AS with_nobody
+        FROM liftsql_totals AS totals
+    ) AS with_empty
     WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
 ),
 liftsql_candidates AS (
@@ -7274,17 +7271,17 @@ liftsql_wanted AS MATERIALIZED (
                 sum(positives) OVER downward AS tp
             FROM (
                 SELECT * FROM liftsql_spans_2
-                -- An empty span at infinity, which flags nobody.
                 UNION ALL BY NAME
                 SELECT
-                    segment_1,
+                    totals.segment_1,
+                    -- An empty span at infinity, which flags nobody.
                     CAST('inf' AS DOUBLE) AS score_min,
                     CAST('inf' AS DOUBLE) AS score_max,
                     0e0 AS row_count,
                     0e0 AS positives,
                     0e0 AS negatives
-                FROM liftsql_totals
-            ) AS with_nobody
+                FROM liftsql_totals AS totals
+            ) AS with_empty
             WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
         liftsql_candidates AS (
@@ -8227,17 +8224,17 @@ liftsql_running AS (
         sum(positives) OVER downward AS tp
     FROM (
         SELECT * FROM liftsql_spans_2
-        -- An empty span at infinity, which flags nobody.
         UNION ALL BY NAME
         SELECT
-            segment_1,
+            totals.segment_1,
+            -- An empty span at infinity, which flags nobody.
             CAST('inf' AS DOUBLE) AS score_min,
             CAST('inf' AS DOUBLE) AS score_max,
             0e0 AS row_count,
             0e0 AS positives,
             0e0 AS negatives
-        FROM liftsql_totals
-    ) AS with_nobody
+        FROM liftsql_totals AS totals
+    ) AS with_empty
     WINDOW downward AS (PARTITION BY segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
 ),
 liftsql_candidates AS (
@@ -8816,8 +8813,11 @@ liftsql_prelude AS MATERIALIZED (
     SELECT unnest(list(liftsql_few), max_depth := 2) FROM (
         SELECT
             segment_1,
-            min(predicted_1_score) / 2 AS origin_of_predicted_1_score,
-            coalesce(nullif(max(predicted_1_score) / 2 - min(predicted_1_score) / 2, 0), 1) AS width_of_predicted_1_score
+            min(predicted_1_score) AS min_of_predicted_1_score,
+            max(predicted_1_score) AS max_of_predicted_1_score,
+            min_of_predicted_1_score / 2 AS origin_of_predicted_1_score,
+            coalesce(nullif(max_of_predicted_1_score / 2 - origin_of_predicted_1_score, 0), 1) AS width_of_predicted_1_score,
+            count(*) AS prelude_rows
         FROM liftsql_checked
         WHERE is_usable
         GROUP BY segment_1
@@ -8869,7 +8869,7 @@ liftsql_rows AS NOT MATERIALIZED (
     SELECT
         *,
         CASE
-            WHEN is_usable THEN TRY_CAST(floor((score / 2 - origin_1) / width_1 * bins + 1e-10) AS INTEGER)
+            WHEN is_usable THEN TRY_CAST(floor((score * 0.5e0 - origin_1) / width_1 * bins + 1e-10) AS INTEGER)
         END AS bucket
     FROM liftsql_modelled AS scored CROSS JOIN liftsql_bounds
 ),
@@ -8878,8 +8878,6 @@ liftsql_coarse AS MATERIALIZED (
     SELECT
         scored.segment_1,
         scored.bucket AS bucket,
-        min(score) AS score_min,
-        max(score) AS score_max,
         sum(outcome * weight_value) AS positives,
         sum(weight_value - outcome * weight_value) AS negatives,
         min(actual_value) AS lowest_label,
@@ -8987,26 +8985,26 @@ liftsql_bands AS (
     FROM (
         SELECT
             segment_1,
-            min(score_min) AS lowest,
-            max(score_max) AS highest,
+            min_of_predicted_1_score AS lowest,
+            max_of_predicted_1_score AS highest,
             CAST(CASE WHEN lowest < highest THEN bins ELSE 1 END AS BIGINT) AS band_count
-        FROM liftsql_spans_0
-        GROUP BY segment_1
+        FROM liftsql_prelude
     ) AS ranges
 ),
 liftsql_answer AS (
     SELECT
         band.segment_1,
         bin,
-        any_value(lowest * (1 - (bin - 1) * 1e0 / band_count) + highest * ((bin - 1) * 1e0 / band_count)) AS score_low,
-        any_value(lowest * (1 - bin * 1e0 / band_count) + highest * (bin * 1e0 / band_count)) AS score_high,
-        CAST(coalesce(sum(row_count), 0) AS BIGINT) AS row_count,
-        coalesce(sum(positives), 0) AS positive_weight,
-        coalesce(sum(negatives), 0) AS negative_weight
+        lowest * (1 - (bin - 1) * 1e0 / band_count) + highest * ((bin - 1) * 1e0 / band_count) AS score_low,
+        lowest * (1 - bin * 1e0 / band_count) + highest * (bin * 1e0 / band_count) AS score_high,
+        CAST(coalesce(inside.row_count, 0) + coalesce(closing.row_count, 0) AS BIGINT) AS row_count,
+        coalesce(inside.positives, 0) + coalesce(closing.positives, 0) AS positive_weight,
+        coalesce(inside.negatives, 0) + coalesce(closing.negatives, 0) AS negative_weight
     FROM liftsql_bands AS band
+    LEFT JOIN liftsql_spans_0 AS inside ON band.segment_1 IS NOT DISTINCT FROM inside.segment_1 AND bin = inside.bucket + 1
     -- The highest score closes the last band.
-    LEFT JOIN liftsql_spans_0 AS filled ON band.segment_1 IS NOT DISTINCT FROM filled.segment_1 AND bin = least(bucket + 1, bins)
-    GROUP BY ALL
+    LEFT JOIN (SELECT * FROM liftsql_spans_0 WHERE bucket = bins) AS closing
+        ON band.segment_1 IS NOT DISTINCT FROM closing.segment_1 AND bin = closing.bucket
 )
 SELECT
     answer."bin" AS "bin",
@@ -9752,17 +9750,17 @@ liftsql_wanted AS MATERIALIZED (
                 sum(positives) OVER downward AS tp
             FROM (
                 SELECT * FROM liftsql_spans_2
-                -- An empty span at infinity, which flags nobody.
                 UNION ALL BY NAME
                 SELECT
-                    model_id, segment_1,
+                    totals.model_id, totals.segment_1,
+                    -- An empty span at infinity, which flags nobody.
                     CAST('inf' AS DOUBLE) AS score_min,
                     CAST('inf' AS DOUBLE) AS score_max,
                     0e0 AS row_count,
                     0e0 AS positives,
                     0e0 AS negatives
-                FROM liftsql_totals
-            ) AS with_nobody
+                FROM liftsql_totals AS totals
+            ) AS with_empty
             WINDOW downward AS (PARTITION BY model_id, segment_1 ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING)
         ),
         liftsql_candidates AS (

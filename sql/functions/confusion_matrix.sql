@@ -31,7 +31,7 @@ liftsql_thresholds AS (
         place,
         shown,
         {{ narrowed('shown', pick('model_id', q.score_is_float)) }} AS cutoff
-    FROM (SELECT unnest(list) AS shown, generate_subscripts(list, 1) AS place FROM (SELECT {{ q.threshold }} AS list)) AS given
+    FROM (SELECT unnest(list) AS shown, unnest(generate_series(1, len(list))) AS place FROM (SELECT {{ q.threshold }} AS list)) AS given
     {{ 'CROSS JOIN liftsql_bounds' if q.is_chained }}
     {{ 'CROSS JOIN ' ~ numbered('model_id', q.scores) if q.model_keys }}
 )
@@ -48,19 +48,16 @@ liftsql_examined AS (
 {%- endmacro %}
 
 {% macro answer(q, spans) -%}
-{{ candidates.candidates(q, spans, ['nobody', 'matrix', 'next']) }},
 {{ thresholds(q) }},
+{{ candidates.candidates(q, spans, ['matrix'], 'liftsql_thresholds') }},
 liftsql_answer AS (
     SELECT
-        {{ leading(q.payoff_keys, 'candidate') }}
+        {{ leading(q.payoff_keys) }}
         {{ candidates.threshold_columns('shown', candidates.priced(q, 'total_profit')) }}
         {{ rate_columns('shown') }}
         CASE {{ candidates.overflows('total_profit') }} END AS problem,
         place
-    FROM liftsql_candidates AS candidate
-    INNER JOIN liftsql_thresholds AS wanted
-        ON {{ same(q.model_keys, 'candidate', 'wanted') }}
-        AND score_min >= cutoff AND coalesce(next_score, CAST('-inf' AS DOUBLE)) <= cutoff
-        AND next_score IS DISTINCT FROM cutoff
+    FROM liftsql_candidates
+    WHERE place IS NOT NULL
 )
 {%- endmacro %}

@@ -22,8 +22,9 @@ SELECT
     {% for each in q.predictions %}
     {{ total(q.w, amount(q, each.value, q.predicted_is_rate)) }} AS {{ each.id }}_total,
     {{ ratio(actual, each.id ~ '_total') }} AS {{ each.id }}_quotient,
-    {{ rounded(each.id ~ '_quotient', splitter(40)) }} AS {{ each.id }}_factor{{ ',' if not loop.last }}
+    {{ rounded(each.id ~ '_quotient', splitter(40)) }} AS {{ each.id }}_factor,
     {% endfor %}
+    count(*) AS prelude_rows
 FROM liftsql_checked
 WHERE {{ all_of('is_usable', q.rebase.on) }}
 {{ group_by(q.segments) }}

@@ -11,12 +11,24 @@
 SELECT
     {{ leading(q.segments) }}
     {% for score in q.scores %}
-    min({{ score }}) / 2 AS origin_of_{{ score }},
-    coalesce(nullif(max({{ score }}) / 2 - min({{ score }}) / 2, 0), 1) AS width_of_{{ score }}{{ ',' if not loop.last }}
+    min({{ score }}) AS min_of_{{ score }},
+    max({{ score }}) AS max_of_{{ score }},
+    min_of_{{ score }} / 2 AS origin_of_{{ score }},
+    coalesce(nullif(max_of_{{ score }} / 2 - origin_of_{{ score }}, 0), 1) AS width_of_{{ score }},
     {% endfor %}
+    count(*) AS prelude_rows
 FROM liftsql_checked
 WHERE is_usable
 {{ group_by(q.segments) }}
+{%- endmacro %}
+
+{# The column of the prelude with a model's 'min' or 'max'. The spans need no ends then, which are a fifth of their cost. #}
+{% macro score_end(q, end) -%}
+{% set columns = [] %}
+{% for score in q.scores %}
+{% do columns.append('%s_of_%s' % (end, score)) %}
+{% endfor %}
+{{ pick('model_id', columns) }}
 {%- endmacro %}
 
 {% macro extra_columns(q) -%}
@@ -29,7 +41,7 @@ width_of_{{ score }} AS width_{{ loop.index }}{{ ',' if not loop.last }}
 {# Halves cannot overflow. A score within rounding error of a band's start is in that band. #}
 {% macro bucket(q) -%}
 {% set origin, width = pick('model_id', suffixed('origin', q.scores)), pick('model_id', suffixed('width', q.scores)) %}
-{% set band = 'floor((score / 2 - %s) / %s * %s + 1e-10)' % (origin, width, q.bins) %}
+{% set band = 'floor((score * 0.5e0 - %s) / %s * %s + 1e-10)' % (origin, width, q.bins) %}
 {{ dialect.byte(q, band) if q.bins.value and q.bins.value < 250 else 'TRY_CAST(%s AS INTEGER)' % band }}
 {%- endmacro %}
 
@@ -40,11 +52,11 @@ liftsql_bands AS (
     FROM (
         SELECT
             {{ leading(q.keys) }}
-            min(score_min) AS lowest,
-            max(score_max) AS highest,
+            {{ score_end(q, 'min') }} AS lowest,
+            {{ score_end(q, 'max') }} AS highest,
             CAST(CASE WHEN lowest < highest THEN {{ q.bins }} ELSE 1 END AS BIGINT) AS band_count
-        FROM {{ spans }}
-        {{ group_by(q.keys) }}
+        FROM liftsql_prelude
+        {{ 'CROSS JOIN ' ~ numbered('model_id', q.scores) if q.model_keys }}
     ) AS ranges
 ),
 liftsql_answer AS (
@@ -52,14 +64,19 @@ liftsql_answer AS (
         {{ leading(q.keys, 'band') }}
         bin,
         {% for name, k in (('score_low', '(bin - 1)'), ('score_high', 'bin')) %}
-        any_value(lowest * (1 - {{ k }} * 1e0 / band_count) + highest * ({{ k }} * 1e0 / band_count)) AS {{ name }},
+        lowest * (1 - {{ k }} * 1e0 / band_count) + highest * ({{ k }} * 1e0 / band_count) AS {{ name }},
         {% endfor %}
-        CAST(coalesce(sum(row_count), 0) AS BIGINT) AS row_count,
-        coalesce(sum(positives), 0) AS positive_weight,
-        coalesce(sum(negatives), 0) AS negative_weight
+        CAST({{ both('row_count') }} AS BIGINT) AS row_count,
+        {{ both('positives') }} AS positive_weight,
+        {{ both('negatives') }} AS negative_weight
     FROM liftsql_bands AS band
+    LEFT JOIN {{ spans }} AS inside ON {{ same(q.keys, 'band', 'inside') }} AND bin = inside.bucket + 1
     -- The highest score closes the last band.
-    LEFT JOIN {{ spans }} AS filled ON {{ same(q.keys, 'band', 'filled') }} AND bin = least(bucket + 1, {{ q.bins }})
-    GROUP BY ALL
+    LEFT JOIN (SELECT * FROM {{ spans }} WHERE bucket = {{ q.bins }}) AS closing
+        ON {{ same(q.keys, 'band', 'closing') }} AND bin = closing.bucket
 )
+{%- endmacro %}
+
+{% macro both(measure) -%}
+coalesce(inside.{{ measure }}, 0) + coalesce(closing.{{ measure }}, 0)
 {%- endmacro %}

@@ -15,8 +15,11 @@ coalesce({{ any_of(
 ) }}, TRUE)
 {%- endmacro %}
 
-{# One row per model: whether the survey misled, whether to audit, and whether every row has the same score. #}
-{% macro first_look(q) -%}
+{#
+One row per model: whether the survey misled, whether to audit, whether every row has the same score, and a problem if
+a source that `may_change` has done so since the prelude.
+#}
+{% macro first_look(q, function, may_change) -%}
 {% set usable = '%s' if q.is_plain else 'CASE WHEN bucket IS NOT NULL THEN %s END' %}
 SELECT
     {{ 'model_id' if q.model_keys else '1 AS model_id' }},
@@ -24,10 +27,18 @@ SELECT
     sum(row_count) AS all_rows,
     max(row_count) / all_rows AS largest_share,
     count(*) > count(bucket) AS has_unusable,
+    {% if function.score_end is defined %}
+    (SELECT min({{ function.score_end(q, 'min') }}) = max({{ function.score_end(q, 'max') }}) FROM liftsql_prelude) AS is_constant,
+    {% else %}
     min({{ usable % 'score_min' }}) AS lowest,
     max({{ usable % 'score_max' }}) AS highest,
+    lowest = highest AS is_constant,
+    {% endif %}
+    {% if may_change and q.has_prelude %}
+    CASE WHEN sum({{ usable % 'row_count' }}) <> (SELECT sum(prelude_rows) FROM liftsql_prelude) THEN {{ changed | literal(q) }} END AS problem,
+    {% endif %}
     {% if q.is_plain %}
-    has_unusable OR isfinite(list_sum([UNPACK(sum(COLUMNS(* EXCLUDE ({{ leading(q.keys) }} bucket))))])) IS NOT TRUE
+    has_unusable OR isfinite(greatest(UNPACK(abs(sum(COLUMNS(* EXCLUDE ({{ leading(q.keys) }} bucket))))))) IS NOT TRUE
     {% if q.is_range_exact %}
     OR lowest < {{ pick('model_id', q.bounds('low')) }} OR highest > {{ pick('model_id', q.bounds('high')) }}
     {% endif %}
@@ -35,8 +46,7 @@ SELECT
     {% else %}
     FALSE AS is_misled,
     {% endif %}
-    {{ in_doubt(q) }} AS in_doubt,
-    lowest = highest AS is_constant
+    {{ in_doubt(q) }} AS in_doubt
 FROM liftsql_coarse
 {{ group_by(q.model_keys) }}
 {%- endmacro %}

@@ -59,13 +59,16 @@ FROM (
 
 {#
 Whether the columns' extremes show that every row is usable, so that none need be tested. Statistics may leave
-NaN out; it then turns up in the sums of the coarse spans.
+NaN out; it then turns up in the sums of the coarse spans, as an infinite score does in their ends.
 #}
 {% macro is_plain(q) -%}
 count(*) > 0
 {% for each in [q.actual] + q.numbers %}
 {% set low, high = 'CAST(min(%s) AS DOUBLE)' % each.raw, 'CAST(max(%s) AS DOUBLE)' % each.raw %}
-AND count({{ each.raw }}) = count(*) AND isfinite({{ low }}) AND isfinite({{ high }})
+AND count({{ each.raw }}) = count(*)
+{% if each.kind in ('float', 'double') and each not in q.predictions %}
+AND isfinite({{ low }}) AND isfinite({{ high }})
+{% endif %}
 {% if each.argument in ('weight', 'cost') %}
 AND {{ low }} >= 0
 {% elif each.argument == 'exposure' or each in q.predictions and q.compare.is_in('ratio') %}

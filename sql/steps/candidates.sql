@@ -51,9 +51,10 @@
 
 {#
 One row per candidate and payoff. Planning a statement takes longer than running it, so a step asks for what it
-`needs`: 'nobody' as a candidate, the whole 'matrix', the 'ends' of the scores, or the 'next' span down.
+`needs`: 'nobody' as a candidate, the whole 'matrix', the 'ends' of the scores, or the 'next' span down. Each
+cutoff of the relation `marks` becomes an empty span, and so a candidate that flags the spans from there up.
 #}
-{% macro candidates(q, spans, needs) -%}
+{% macro candidates(q, spans, needs, marks=none) -%}
 {% set is_packed = not q.w and q.most_rows < packable_rows %}
 -- One row per segment.
 liftsql_totals AS MATERIALIZED (
@@ -104,24 +105,36 @@ liftsql_running AS {{ 'MATERIALIZED ' if q.has_many_spans }}(
         sum(row_count) OVER downward AS rows_through,
         sum(positives) OVER downward AS tp
         {% endif %}
-    {% if 'nobody' in needs %}
+    {% if 'nobody' in needs or marks %}
     FROM (
         SELECT * FROM {{ spans }}
-        -- An empty span at infinity, which flags nobody.
         UNION ALL BY NAME
         SELECT
-            {{ leading(q.keys) }}
+            {{ leading(q.keys, 'totals') }}
+            {% if marks %}
+            marks.*{{ ' EXCLUDE (model_id)' if q.model_keys }},
+            cutoff AS score_min,
+            {% else %}
+            -- An empty span at infinity, which flags nobody.
             {{ infinity }} AS score_min,
             {{ infinity }} AS score_max,
+            {% endif %}
             0e0 AS row_count,
             0e0 AS positives,
             0e0 AS negatives
-        {{ 'FROM liftsql_totals' if q.keys }}
-    ) AS with_nobody
+        {% if marks and q.keys %}
+        FROM liftsql_totals AS totals
+        INNER JOIN {{ marks }} AS marks ON {{ same(q.model_keys, 'totals', 'marks') }}
+        {% elif marks %}
+        FROM {{ marks }} AS marks
+        {% elif q.keys %}
+        FROM liftsql_totals AS totals
+        {% endif %}
+    ) AS with_empty
     {% else %}
     FROM {{ spans }}
     {% endif %}
-    WINDOW downward AS ({{ words(partition(q.keys), 'ORDER BY score_min DESC ROWS UNBOUNDED PRECEDING') }})
+    WINDOW downward AS ({{ words(partition(q.keys), 'ORDER BY score_min DESC' ~ (', row_count DESC' if marks else ''), 'ROWS UNBOUNDED PRECEDING') }})
 ),
 liftsql_candidates AS (
     SELECT

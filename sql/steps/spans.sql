@@ -10,8 +10,10 @@ names those that it must see inside, and a second scan replaces them by finer on
 {% macro sums(q, function, bucket, by_score=false) -%}
 {{ leading(q.keys, 'scored') }}
 {{ bucket }} AS bucket,
+{% if function.score_end is not defined %}
 {{ 'score' if by_score else 'min(score)' }} AS score_min,
 {{ 'score' if by_score else 'max(score)' }} AS score_max,
+{% endif %}
 {{ function.measures(q) }}
 CAST(count(*) AS DOUBLE) AS row_count
 {%- endmacro %}

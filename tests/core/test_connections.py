@@ -14,6 +14,7 @@ from core.comparison import assert_rows
 from core.samples import DISTINCT, minimal_arguments, scored_table, with_value
 from liftsql import LiftsqlError
 from liftsql.catalog import FUNCTIONS
+from liftsql.run.engine import Engine
 from liftsql.run.plan import Plan
 
 pytestmark = pytest.mark.filterwarnings("ignore::liftsql.LiftsqlWarning")
@@ -162,6 +163,22 @@ def test_a_file_behind_a_view_is_read_once_for_a_sort(con, tmp_path, any_size, a
     expected = function("scored", **arguments, con=con).to_pylist()
     after_the_audit(lambda: pq.write_table(DISTINCT[:9], tmp_path / "second.parquet"))
     assert_rows(function("scored", **arguments, con=con).to_pylist(), expected)
+
+
+@pytest.mark.parametrize(("name", "more"), [("score_distribution", {}), ("dual_lift_table", {"rebase": True})])
+def test_a_file_that_arrives_behind_a_view_after_the_prelude_is_refused(con, tmp_path, monkeypatch, name, more):
+    pq.write_table(DISTINCT, tmp_path / "first.parquet")
+    con.execute(f"CREATE VIEW scored AS FROM '{tmp_path}/*.parquet'")
+    scan = Engine.scan
+
+    def write_then_scan(engine, table, *others):
+        if table == "liftsql_coarse":
+            pq.write_table(DISTINCT[:9], tmp_path / "second.parquet")
+        return scan(engine, table, *others)
+
+    monkeypatch.setattr(Engine, "scan", write_then_scan)
+    with pytest.raises(LiftsqlError, match="changed between two scans"):
+        getattr(liftsql, name)("scored", **minimal_arguments(name), **more, con=con)
 
 
 def test_a_row_without_a_score_that_arrives_behind_a_view_is_not_ranked(con, tmp_path, after_the_audit):

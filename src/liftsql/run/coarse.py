@@ -9,7 +9,7 @@ from liftsql.render.query import Query
 from liftsql.render.templates import template
 from liftsql.run import tuning
 from liftsql.run.connections import read_directly
-from liftsql.run.runner import Runner
+from liftsql.run.runner import Runner, refuse_problems
 
 # By bucket, some spans may have to be opened. The other roads give final spans at once.
 type Road = Literal["by bucket", "by score", "by sort", "by the function's own buckets"]
@@ -28,7 +28,8 @@ def make_coarse_spans(run: Runner) -> tuple[Road, Looks]:
     road, looks = _try(run, is_hopeful=True)
     if any(look["is_misled"] or (run.scans_models_apart and look["has_unusable"]) for look in looks):
         run.query = query
-        return _try(run, is_hopeful=False)
+        road, looks = _try(run, is_hopeful=False)
+    refuse_problems(looks)
     return road, looks
 
 
@@ -59,7 +60,7 @@ def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, Looks]:
         run.scan_apart("liftsql_coarse", coarse)
     else:
         run.scan("liftsql_coarse", coarse(run.query))
-    return road, run.rows(template("steps/audit").first_look(run.local))
+    return road, run.rows(template("steps/audit").first_look(run.local, run.steps, run.engine.source.is_live))
 
 
 def _survey(run: Runner, is_hopeful: bool) -> dict[str, Any]:

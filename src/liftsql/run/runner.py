@@ -10,6 +10,12 @@ from liftsql.render.templates import finished, steps_of, template
 from liftsql.run.engine import Engine
 
 
+def refuse_problems(rows: Iterable[dict[str, Any]]) -> None:
+    for row in rows:
+        if row.get("problem"):
+            raise LiftsqlError(row["problem"])
+
+
 class Runner:
     def __init__(self, query: Query, engine: Engine) -> None:
         self.query = query
@@ -40,10 +46,9 @@ class Runner:
 
     def row(self, step: str) -> dict[str, Any]:
         """The one row of a step on kept tables, unless it holds a reason to refuse the call."""
-        row = self.rows(step)[0]
-        if row.get("problem"):
-            raise LiftsqlError(row["problem"])
-        return row
+        rows = self.rows(step)
+        refuse_problems(rows)
+        return rows[0]
 
     def scan(self, name: str, step: str, *needs: str, reads: str = "rows", query: Query | None = None) -> None:
         """Store the result of a step on the source's rows and the kept tables in `needs`."""
