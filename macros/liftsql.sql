@@ -411,18 +411,22 @@ liftsql_opened_1 AS MATERIALIZED (
         liftsql_examined AS (
             SELECT
                 *,
-                least(greatest(ceil(CASE
+                greatest(CASE
                     WHEN binning = 'rows'
-                        THEN greatest((run_start - nudge) / (small_size + 1), ((run_start - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(run_start - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (run_start - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count)
-                < least(greatest(ceil(CASE
+                        THEN ceil(greatest((run_start - nudge) / (small_size + 1), ((run_start - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(run_start - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (run_start - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END, 1)
+                < CASE
                     WHEN binning = 'rows'
-                        THEN greatest((run_end - nudge) / (small_size + 1), ((run_end - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(run_end - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (run_end - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count) AS must_open
+                        THEN ceil(greatest((run_end - nudge) / (small_size + 1), ((run_end - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(run_end - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (run_end - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END AS must_open
             FROM liftsql_positioned
         )
         SELECT DISTINCT
@@ -583,20 +587,24 @@ liftsql_placed AS (
     SELECT
         *,
         CASE WHEN ties = 'keep' THEN (run_start + run_end) / 2 ELSE run_end END AS anchor,
-        least(greatest(ceil(CASE
+        CASE
             WHEN binning = 'rows'
-                THEN greatest((anchor - nudge) / (small_size + 1), ((anchor - nudge) - large_bins) / nullif(small_size, 0))
-            WHEN binning = 'quantile' THEN (ceil(anchor - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-            ELSE (anchor - nudge) * bin_count / nullif(all_size, 0)
-        END), 1), bin_count) AS last_bin,
+                THEN ceil(greatest((anchor - nudge) / (small_size + 1), ((anchor - nudge) - large_bins) / nullif(small_size, 0)))
+            ELSE least(greatest(ceil(CASE
+                WHEN binning = 'quantile' THEN (ceil(anchor - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                ELSE (anchor - nudge) * bin_count / nullif(all_size, 0)
+            END), 1), bin_count)
+        END AS last_bin,
         CASE
             WHEN ties = 'keep' THEN last_bin
-            ELSE least(least(greatest(ceil(CASE
+            ELSE least(CASE
                 WHEN binning = 'rows'
-                    THEN greatest((run_start + nudge) / (small_size + 1), ((run_start + nudge) - large_bins) / nullif(small_size, 0))
-                WHEN binning = 'quantile' THEN (ceil(run_start + nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                ELSE (run_start + nudge) * bin_count / nullif(all_size, 0)
-            END), 1), bin_count), last_bin)
+                    THEN ceil(greatest((run_start + nudge) / (small_size + 1), ((run_start + nudge) - large_bins) / nullif(small_size, 0)))
+                ELSE least(greatest(ceil(CASE
+                    WHEN binning = 'quantile' THEN (ceil(run_start + nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                    ELSE (run_start + nudge) * bin_count / nullif(all_size, 0)
+                END), 1), bin_count)
+            END, last_bin)
         END AS first_bin
     FROM liftsql_positioned
 ),
@@ -1725,18 +1733,22 @@ liftsql_opened_1 AS MATERIALIZED (
         liftsql_examined AS (
             SELECT
                 *,
-                least(greatest(ceil(CASE
+                greatest(CASE
                     WHEN binning = 'rows'
-                        THEN greatest((run_start - nudge) / (small_size + 1), ((run_start - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(run_start - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (run_start - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count)
-                < least(greatest(ceil(CASE
+                        THEN ceil(greatest((run_start - nudge) / (small_size + 1), ((run_start - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(run_start - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (run_start - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END, 1)
+                < CASE
                     WHEN binning = 'rows'
-                        THEN greatest((run_end - nudge) / (small_size + 1), ((run_end - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(run_end - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (run_end - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count) AS must_open
+                        THEN ceil(greatest((run_end - nudge) / (small_size + 1), ((run_end - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(run_end - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (run_end - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END AS must_open
             FROM liftsql_positioned
         )
         SELECT DISTINCT
@@ -1899,20 +1911,24 @@ liftsql_placed AS (
     SELECT
         *,
         CASE WHEN ties = 'keep' THEN (run_start + run_end) / 2 ELSE run_end END AS anchor,
-        least(greatest(ceil(CASE
+        CASE
             WHEN binning = 'rows'
-                THEN greatest((anchor - nudge) / (small_size + 1), ((anchor - nudge) - large_bins) / nullif(small_size, 0))
-            WHEN binning = 'quantile' THEN (ceil(anchor - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-            ELSE (anchor - nudge) * bin_count / nullif(all_size, 0)
-        END), 1), bin_count) AS last_bin,
+                THEN ceil(greatest((anchor - nudge) / (small_size + 1), ((anchor - nudge) - large_bins) / nullif(small_size, 0)))
+            ELSE least(greatest(ceil(CASE
+                WHEN binning = 'quantile' THEN (ceil(anchor - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                ELSE (anchor - nudge) * bin_count / nullif(all_size, 0)
+            END), 1), bin_count)
+        END AS last_bin,
         CASE
             WHEN ties = 'keep' THEN last_bin
-            ELSE least(least(greatest(ceil(CASE
+            ELSE least(CASE
                 WHEN binning = 'rows'
-                    THEN greatest((run_start + nudge) / (small_size + 1), ((run_start + nudge) - large_bins) / nullif(small_size, 0))
-                WHEN binning = 'quantile' THEN (ceil(run_start + nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                ELSE (run_start + nudge) * bin_count / nullif(all_size, 0)
-            END), 1), bin_count), last_bin)
+                    THEN ceil(greatest((run_start + nudge) / (small_size + 1), ((run_start + nudge) - large_bins) / nullif(small_size, 0)))
+                ELSE least(greatest(ceil(CASE
+                    WHEN binning = 'quantile' THEN (ceil(run_start + nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                    ELSE (run_start + nudge) * bin_count / nullif(all_size, 0)
+                END), 1), bin_count)
+            END, last_bin)
         END AS first_bin
     FROM liftsql_positioned
 ),
@@ -2588,18 +2604,22 @@ liftsql_opened_1 AS MATERIALIZED (
         liftsql_examined AS (
             SELECT
                 *,
-                least(greatest(ceil(CASE
+                greatest(CASE
                     WHEN binning = 'rows'
-                        THEN greatest((run_start - nudge) / (small_size + 1), ((run_start - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(run_start - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (run_start - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count)
-                < least(greatest(ceil(CASE
+                        THEN ceil(greatest((run_start - nudge) / (small_size + 1), ((run_start - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(run_start - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (run_start - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END, 1)
+                < CASE
                     WHEN binning = 'rows'
-                        THEN greatest((run_end - nudge) / (small_size + 1), ((run_end - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(run_end - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (run_end - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count) AS must_open
+                        THEN ceil(greatest((run_end - nudge) / (small_size + 1), ((run_end - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(run_end - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (run_end - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END AS must_open
             FROM liftsql_positioned
         )
         SELECT DISTINCT
@@ -2762,20 +2782,24 @@ liftsql_placed AS (
     SELECT
         *,
         CASE WHEN ties = 'keep' THEN (run_start + run_end) / 2 ELSE run_end END AS anchor,
-        least(greatest(ceil(CASE
+        CASE
             WHEN binning = 'rows'
-                THEN greatest((anchor - nudge) / (small_size + 1), ((anchor - nudge) - large_bins) / nullif(small_size, 0))
-            WHEN binning = 'quantile' THEN (ceil(anchor - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-            ELSE (anchor - nudge) * bin_count / nullif(all_size, 0)
-        END), 1), bin_count) AS last_bin,
+                THEN ceil(greatest((anchor - nudge) / (small_size + 1), ((anchor - nudge) - large_bins) / nullif(small_size, 0)))
+            ELSE least(greatest(ceil(CASE
+                WHEN binning = 'quantile' THEN (ceil(anchor - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                ELSE (anchor - nudge) * bin_count / nullif(all_size, 0)
+            END), 1), bin_count)
+        END AS last_bin,
         CASE
             WHEN ties = 'keep' THEN last_bin
-            ELSE least(least(greatest(ceil(CASE
+            ELSE least(CASE
                 WHEN binning = 'rows'
-                    THEN greatest((run_start + nudge) / (small_size + 1), ((run_start + nudge) - large_bins) / nullif(small_size, 0))
-                WHEN binning = 'quantile' THEN (ceil(run_start + nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                ELSE (run_start + nudge) * bin_count / nullif(all_size, 0)
-            END), 1), bin_count), last_bin)
+                    THEN ceil(greatest((run_start + nudge) / (small_size + 1), ((run_start + nudge) - large_bins) / nullif(small_size, 0)))
+                ELSE least(greatest(ceil(CASE
+                    WHEN binning = 'quantile' THEN (ceil(run_start + nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                    ELSE (run_start + nudge) * bin_count / nullif(all_size, 0)
+                END), 1), bin_count)
+            END, last_bin)
         END AS first_bin
     FROM liftsql_positioned
 ),
@@ -3312,18 +3336,22 @@ liftsql_opened_1 AS MATERIALIZED (
         liftsql_examined AS (
             SELECT
                 *,
-                least(greatest(ceil(CASE
+                greatest(CASE
                     WHEN binning = 'rows'
-                        THEN greatest((run_start - nudge) / (small_size + 1), ((run_start - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(run_start - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (run_start - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count)
-                < least(greatest(ceil(CASE
+                        THEN ceil(greatest((run_start - nudge) / (small_size + 1), ((run_start - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(run_start - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (run_start - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END, 1)
+                < CASE
                     WHEN binning = 'rows'
-                        THEN greatest((run_end - nudge) / (small_size + 1), ((run_end - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(run_end - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (run_end - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count) AS must_open
+                        THEN ceil(greatest((run_end - nudge) / (small_size + 1), ((run_end - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(run_end - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (run_end - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END AS must_open
             FROM liftsql_positioned
         )
         SELECT DISTINCT
@@ -3447,20 +3475,24 @@ liftsql_wanted AS MATERIALIZED (
             SELECT
                 *,
                 CASE WHEN ties = 'keep' THEN (run_start + run_end) / 2 ELSE run_end END AS anchor,
-                least(greatest(ceil(CASE
+                CASE
                     WHEN binning = 'rows'
-                        THEN greatest((anchor - nudge) / (small_size + 1), ((anchor - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(anchor - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (anchor - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count) AS last_bin,
+                        THEN ceil(greatest((anchor - nudge) / (small_size + 1), ((anchor - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(anchor - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (anchor - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END AS last_bin,
                 CASE
                     WHEN ties = 'keep' THEN last_bin
-                    ELSE least(least(greatest(ceil(CASE
+                    ELSE least(CASE
                         WHEN binning = 'rows'
-                            THEN greatest((run_start + nudge) / (small_size + 1), ((run_start + nudge) - large_bins) / nullif(small_size, 0))
-                        WHEN binning = 'quantile' THEN (ceil(run_start + nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                        ELSE (run_start + nudge) * bin_count / nullif(all_size, 0)
-                    END), 1), bin_count), last_bin)
+                            THEN ceil(greatest((run_start + nudge) / (small_size + 1), ((run_start + nudge) - large_bins) / nullif(small_size, 0)))
+                        ELSE least(greatest(ceil(CASE
+                            WHEN binning = 'quantile' THEN (ceil(run_start + nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                            ELSE (run_start + nudge) * bin_count / nullif(all_size, 0)
+                        END), 1), bin_count)
+                    END, last_bin)
                 END AS first_bin
             FROM liftsql_positioned
         ),
@@ -3537,12 +3569,14 @@ liftsql_dealt AS (
     UNION ALL
     SELECT
         * EXCLUDE (midpoint),
-        least(greatest(least(greatest(ceil(CASE
+        least(greatest(CASE
             WHEN binning = 'rows'
-                THEN greatest((midpoint - nudge) / (small_size + 1), ((midpoint - nudge) - large_bins) / nullif(small_size, 0))
-            WHEN binning = 'quantile' THEN (ceil(midpoint - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-            ELSE (midpoint - nudge) * bin_count / nullif(all_size, 0)
-        END), 1), bin_count), first_bin), last_bin) AS k,
+                THEN ceil(greatest((midpoint - nudge) / (small_size + 1), ((midpoint - nudge) - large_bins) / nullif(small_size, 0)))
+            ELSE least(greatest(ceil(CASE
+                WHEN binning = 'quantile' THEN (ceil(midpoint - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                ELSE (midpoint - nudge) * bin_count / nullif(all_size, 0)
+            END), 1), bin_count)
+        END, first_bin), last_bin) AS k,
         TRUE AS is_tied
     FROM (
         SELECT
@@ -3926,18 +3960,22 @@ liftsql_opened_1 AS MATERIALIZED (
         liftsql_examined AS (
             SELECT
                 *,
-                least(greatest(ceil(CASE
+                greatest(CASE
                     WHEN binning = 'rows'
-                        THEN greatest((run_start - nudge) / (small_size + 1), ((run_start - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(run_start - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (run_start - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count)
-                < least(greatest(ceil(CASE
+                        THEN ceil(greatest((run_start - nudge) / (small_size + 1), ((run_start - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(run_start - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (run_start - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END, 1)
+                < CASE
                     WHEN binning = 'rows'
-                        THEN greatest((run_end - nudge) / (small_size + 1), ((run_end - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(run_end - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (run_end - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count) AS must_open
+                        THEN ceil(greatest((run_end - nudge) / (small_size + 1), ((run_end - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(run_end - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (run_end - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END AS must_open
             FROM liftsql_positioned
         )
         SELECT DISTINCT
@@ -4061,20 +4099,24 @@ liftsql_wanted AS MATERIALIZED (
             SELECT
                 *,
                 CASE WHEN ties = 'keep' THEN (run_start + run_end) / 2 ELSE run_end END AS anchor,
-                least(greatest(ceil(CASE
+                CASE
                     WHEN binning = 'rows'
-                        THEN greatest((anchor - nudge) / (small_size + 1), ((anchor - nudge) - large_bins) / nullif(small_size, 0))
-                    WHEN binning = 'quantile' THEN (ceil(anchor - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                    ELSE (anchor - nudge) * bin_count / nullif(all_size, 0)
-                END), 1), bin_count) AS last_bin,
+                        THEN ceil(greatest((anchor - nudge) / (small_size + 1), ((anchor - nudge) - large_bins) / nullif(small_size, 0)))
+                    ELSE least(greatest(ceil(CASE
+                        WHEN binning = 'quantile' THEN (ceil(anchor - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                        ELSE (anchor - nudge) * bin_count / nullif(all_size, 0)
+                    END), 1), bin_count)
+                END AS last_bin,
                 CASE
                     WHEN ties = 'keep' THEN last_bin
-                    ELSE least(least(greatest(ceil(CASE
+                    ELSE least(CASE
                         WHEN binning = 'rows'
-                            THEN greatest((run_start + nudge) / (small_size + 1), ((run_start + nudge) - large_bins) / nullif(small_size, 0))
-                        WHEN binning = 'quantile' THEN (ceil(run_start + nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-                        ELSE (run_start + nudge) * bin_count / nullif(all_size, 0)
-                    END), 1), bin_count), last_bin)
+                            THEN ceil(greatest((run_start + nudge) / (small_size + 1), ((run_start + nudge) - large_bins) / nullif(small_size, 0)))
+                        ELSE least(greatest(ceil(CASE
+                            WHEN binning = 'quantile' THEN (ceil(run_start + nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                            ELSE (run_start + nudge) * bin_count / nullif(all_size, 0)
+                        END), 1), bin_count)
+                    END, last_bin)
                 END AS first_bin
             FROM liftsql_positioned
         )
@@ -4127,12 +4169,14 @@ liftsql_dealt AS (
     UNION ALL
     SELECT
         * EXCLUDE (midpoint),
-        least(greatest(least(greatest(ceil(CASE
+        least(greatest(CASE
             WHEN binning = 'rows'
-                THEN greatest((midpoint - nudge) / (small_size + 1), ((midpoint - nudge) - large_bins) / nullif(small_size, 0))
-            WHEN binning = 'quantile' THEN (ceil(midpoint - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
-            ELSE (midpoint - nudge) * bin_count / nullif(all_size, 0)
-        END), 1), bin_count), first_bin), last_bin) AS k,
+                THEN ceil(greatest((midpoint - nudge) / (small_size + 1), ((midpoint - nudge) - large_bins) / nullif(small_size, 0)))
+            ELSE least(greatest(ceil(CASE
+                WHEN binning = 'quantile' THEN (ceil(midpoint - nudge) - 1) * bin_count / nullif(all_size - 1, 0)
+                ELSE (midpoint - nudge) * bin_count / nullif(all_size, 0)
+            END), 1), bin_count)
+        END, first_bin), last_bin) AS k,
         TRUE AS is_tied
     FROM (
         SELECT
@@ -7370,7 +7414,7 @@ liftsql_found AS MATERIALIZED (
         sum(weight_power_2 * (abs(edge_jump) + edge_jump) * (abs(edge_jump) + edge_jump)) / 4 / greatest(sum(CAST(edge_jump > 0 AS DOUBLE)), 1) AS edge_up,
         sum(weight_power_2 * (abs(edge_jump) - edge_jump) * (abs(edge_jump) - edge_jump)) / 4 / greatest(sum(CAST(edge_jump < 0 AS DOUBLE)), 1) AS edge_down,
         CAST(count(*) AS DOUBLE) AS row_count,
-        sum(outcome) / nullif(CAST(count(*) AS DOUBLE), 0) AS event_share,
+        (sum(outcome)) / nullif(CAST(count(*) AS DOUBLE), 0) AS event_share,
         sum(weight_power_1) AS all_weight,
         sum(weight_power_2) AS weight_2,
         sum(weight_power_3) AS weight_3
@@ -7409,9 +7453,8 @@ liftsql_found AS MATERIALIZED (
                             WHEN predicted_1_is_float THEN coalesce(CAST(TRY_CAST(shown AS FLOAT) AS DOUBLE), shown)
                             ELSE shown
                         END AS is_flagged
-                    FROM liftsql_rows AS scored
+                    FROM (SELECT * FROM liftsql_rows WHERE is_usable AND (NOT (typeof(liftsql_holdout) <> '"NULL"') OR is_holdout)) AS scored
                     INNER JOIN liftsql_wanted AS wanted ON scored.segment_1 IS NOT DISTINCT FROM wanted.segment_1
-                    WHERE is_usable AND (NOT (typeof(liftsql_holdout) <> '"NULL"') OR is_holdout)
                 ) AS measured
             ) AS items
         ) AS staked
@@ -9821,7 +9864,7 @@ liftsql_found AS MATERIALIZED (
         sum(weight_power_2 * (abs(edge_jump) + edge_jump) * (abs(edge_jump) + edge_jump)) / 4 / greatest(sum(CAST(edge_jump > 0 AS DOUBLE)), 1) AS edge_up,
         sum(weight_power_2 * (abs(edge_jump) - edge_jump) * (abs(edge_jump) - edge_jump)) / 4 / greatest(sum(CAST(edge_jump < 0 AS DOUBLE)), 1) AS edge_down,
         CAST(count(*) AS DOUBLE) AS row_count,
-        sum(outcome) / nullif(CAST(count(*) AS DOUBLE), 0) AS event_share,
+        (sum(outcome)) / nullif(CAST(count(*) AS DOUBLE), 0) AS event_share,
         sum(weight_power_1) AS all_weight,
         sum(weight_power_2) AS weight_2,
         sum(weight_power_3) AS weight_3

@@ -18,15 +18,16 @@ FROM (SELECT {{ 'liftsql_is_csv, ' if q.is_macro }}liftsql_actual, count(*) AS l
 {# One row per class to show: those listed, or the most common. #}
 {% macro chosen(q) -%}
 SELECT
-    coalesce(listed.class_key, seen.class_key) AS class_key,
-    coalesce(seen.class_name, listed.class_name) AS class_name,
-    row_number() OVER (ORDER BY listed.place ASC, seen.class_rows DESC, seen.class_key ASC) AS class_id
+    {{ 'coalesce(listed.class_key, seen.class_key) AS' if q.classes.given }} class_key,
+    {{ 'coalesce(seen.class_name, listed.class_name) AS' if q.classes.given }} class_name,
+    row_number() OVER (ORDER BY {{ 'listed.place ASC, ' if q.classes.given }}seen.class_rows DESC, seen.class_key ASC) AS class_id
 FROM (
     SELECT lower(class_name) AS class_key, min(class_name) AS class_name, sum(label_rows) AS class_rows
     FROM liftsql_labels
     WHERE class_name IS NOT NULL
     GROUP BY ALL
 ) AS seen
+{% if q.classes.given %}
 FULL JOIN (
     SELECT lower(class_name) AS class_key, min(class_name) AS class_name, min(place) AS place
     FROM (
@@ -35,6 +36,7 @@ FULL JOIN (
     ) AS named
     GROUP BY ALL
 ) AS listed ON seen.class_key = listed.class_key
+{% endif %}
 QUALIFY {{ when(q.classes.given, 'listed.place IS NOT NULL', 'class_id <= coalesce(%s, class_id)' % q.top_classes) }}
 {%- endmacro %}
 

@@ -1,4 +1,4 @@
-{# The spans choose the threshold and find its plateau. One more scan measures it. #}
+{# The spans choose the threshold and find its plateau. One more scan measures it, unless their counts say all. #}
 {% import 'dialect.sql' as dialect %}
 {% import 'steps/candidates.sql' as candidates %}
 {% import 'steps/optimum.sql' as optimum %}
@@ -47,7 +47,11 @@ FROM liftsql_fenced
 {{ group_by(q.payoff_keys) }}
 {%- endmacro %}
 
-{% macro found(q) -%}
+{% macro finds_in_spans(q) -%}
+{{ 'yes' if policy.is_grouped(q) and not (q.w or q.holdout.given or q.baseline.given or q.threshold.given) }}
+{%- endmacro %}
+
+{% macro found(q, spans=none) -%}
 {% set payoff_id = ['payoff_id'] if 'payoff_id' in q.payoff_keys else [] %}
 SELECT
     {{ leading(q.payoff_keys) }}
@@ -62,14 +66,20 @@ SELECT
     {{ policy.moments(q, 'worth') }}
     {{ policy.moments(q, 'edge') }}
     {{ policy.weight_moments(q) }}
-{% call policy.valued(q, q.payoff_keys, {'worth': 'is_flagged', 'today': 'is_baseline' if q.baseline.given else 'FALSE'}, true) %}
+{% call policy.valued(q, q.payoff_keys, {'worth': 'is_flagged', 'today': 'is_baseline' if q.baseline.given else 'FALSE'}, true, spans and 'copies') %}
 SELECT{{ dialect.broadcast(q, 'wanted') }}
     scored.*,
     {{ leading(payoff_id, 'wanted') }}
+{% if spans %}
+    score_min >= shown AS is_flagged,
+    unnest([1e0, 0e0]) AS outcome,
+    unnest([positives, negatives]) AS copies
+FROM {{ spans }} AS scored
+{% else %}
     score >= {{ narrowed('shown', pick('scored.model_id', q.score_is_float)) }} AS is_flagged
-FROM liftsql_rows AS scored
+FROM (SELECT * FROM liftsql_rows WHERE {{ policy.is_measured(q) }}) AS scored
+{% endif %}
 INNER JOIN liftsql_wanted AS wanted ON {{ same(q.keys, 'scored', 'wanted') }}
-WHERE {{ policy.is_measured(q) }}
 {%- endcall %}
 
 {{ group_by(q.payoff_keys) }}

@@ -8,9 +8,10 @@
 {{ total(when(q.exposure.given, 'exposure_value', 'CAST(NULL AS DOUBLE)')) if q.e else 'CAST(NULL AS DOUBLE)' }} AS total_exposure,
 {%- endmacro %}
 
-{# How much a row, or a span, counts toward filling a bin. #}
+{# How much a row, or a span, counts toward filling a bin. Nothing if that is 1 for every row. #}
 {% macro row_size(q) -%}
-{{ cases((q.binning.is_in('exposure'), product(q.e)), (q.binning.is_in('weight'), product(q.w, q.e)), otherwise='1e0') }}
+{% set size = cases((q.binning.is_in('exposure'), product(q.e)), (q.binning.is_in('weight'), product(q.w, q.e)), otherwise='1e0') %}
+{{ size if size != '1e0' }}
 {%- endmacro %}
 
 {% macro span_size(q) -%}
@@ -38,22 +39,27 @@ all_size - small_size * bin_count AS large_bins,
 ) }}
 {%- endmacro %}
 
-{# The inverse: the first bin that ends at or after `position`. #}
+{# The inverse: the first bin that ends at or after `position`. Whole rows cannot round past either end. #}
 {% macro bin_at(q, position) -%}
 {% set at = grouped(position) %}
-{% set estimate = cases(
-    (q.binning.is_in('rows'), 'greatest(%s / (small_size + 1), (%s - large_bins) / nullif(small_size, 0))' % (at, at)),
-    (q.binning.is_in('quantile'), '(ceil(%s) - 1) * bin_count / nullif(all_size - 1, 0)' % position),
-    otherwise='%s * bin_count / nullif(all_size, 0)' % at,
+{% set estimate = when(
+    q.binning.is_in('quantile'),
+    '(ceil(%s) - 1) * bin_count / nullif(all_size - 1, 0)' % position,
+    '%s * bin_count / nullif(all_size, 0)' % at,
 ) %}
-least(greatest(ceil({{ estimate }}), 1), bin_count)
+{{ when(
+    q.binning.is_in('rows'),
+    'ceil(greatest(%s / (small_size + 1), (%s - large_bins) / nullif(small_size, 0)))' % (at, at),
+    'least(greatest(ceil(%s), 1), bin_count)' % estimate,
+) }}
 {%- endmacro %}
 
 {# The bins of a run's two ends. A run that is kept whole has both at its midpoint, which on an edge is the lower bin. #}
 {% macro end_bins(q) -%}
 {{ when(q.ties.is_in('keep'), '(run_start + run_end) / 2', 'run_end') }} AS anchor,
 {{ bin_at(q, 'anchor - nudge') }} AS last_bin,
-{{ when(q.ties.is_in('keep'), 'last_bin', 'least(%s, last_bin)' % bin_at(q, 'run_start + nudge')) }} AS first_bin
+{% set start_bin = bin_at(q, 'run_start + nudge') %}
+{{ when(q.ties.is_in('keep'), 'last_bin', 'least(%s, last_bin)' % start_bin if row_size(q) else start_bin) }} AS first_bin
 {%- endmacro %}
 
 {% macro positioned(q, spans) -%}
@@ -82,7 +88,7 @@ liftsql_positioned AS (
 liftsql_examined AS (
     SELECT
         *,
-        {{ bin_at(q, 'run_start - nudge') }}
+        greatest({{ bin_at(q, 'run_start - nudge') }}, 1)
         < {{ bin_at(q, 'run_end - nudge') }} AS must_open
     FROM liftsql_positioned
 )
@@ -108,7 +114,7 @@ liftsql_placed AS (
 
 {# The rows of `relation` that pass `only`, with the bins that their runs reach, from one sort. `also` may share it. #}
 {% macro ranked_rows(q, relation, score='score', also='', only='') -%}
-{% set size = row_size(q) if row_size(q) != '1e0' else none %}
+{% set size = row_size(q) %}
 SELECT *, {{ end_bins(q) }}
 FROM (
     SELECT ranked.*, sized.*{{ ' EXCLUDE (%s)' % q.keys | join(', ') if q.keys }}, {{ run_end('run', size, 'all_size') }} AS run_end
@@ -147,7 +153,7 @@ The `matched` rows of the opened spans, each with the bins that its run reaches.
 Sorting these few rows is quicker than making a span of each score.
 #}
 {% macro sorted_pieces(q, matched) -%}
-{% set size = row_size(q) if row_size(q) != '1e0' else none %}
+{% set size = row_size(q) %}
 FROM (
     SELECT *, {{ end_bins(q) }}
     FROM (

@@ -22,7 +22,7 @@ GROUP BY {{ leading(q.keys) }} bucket, direction, first_bin, last_bin
 {% macro row_columns(q) -%}
 {{ dialect.row_hash(q, 'liftsql_row') }} AS row_hash,
 CASE WHEN is_usable THEN score END AS row_score,
-{{ bins.row_size(q) }} AS size,
+{{ product(bins.row_size(q)) }} AS size,
 {%- endmacro %}
 
 {# The bin of a row in a shared run. #}
@@ -78,7 +78,7 @@ liftsql_dealt AS (
 {% set upward = words(bins.ranking(q), 'ORDER BY row_score ASC, row_hash ASC ROWS UNBOUNDED PRECEDING') %}
 {% set places %}
 row_number() OVER ({{ upward }}) AS place,
-{{ 'place' if bins.row_size(q) == '1e0' else 'sum(size) OVER (%s)' % upward }} - {{ bins.row_size(q) }} / 2 AS midpoint,
+{{ 'sum(size) OVER (%s) - size / 2' % upward if bins.row_size(q) else 'place - 0.5e0' }} AS midpoint,
 {% endset %}
 -- One row per row, with its bin.
 liftsql_dealt AS (

@@ -19,9 +19,9 @@
 
 {#
 The caller's rows with a flag of 1 or 0 for each of two `decisions`, and the payoff's cells. Under constant payoffs
-only eight kinds of row differ, so each kind is one item.
+only eight kinds of row differ, so each kind is one item; then a row may stand for several, as its `copies`.
 #}
-{% macro items(q, keys, decisions) -%}
+{% macro items(q, keys, decisions, copies) -%}
 {% set one, other = decisions.values() %}
 SELECT
     {% if is_grouped(q) %}
@@ -29,7 +29,7 @@ SELECT
     {% for name in ['outcome'] + suffixed('flag', decisions) %}
     CAST((kind >> {{ loop.index0 }}) & 1 AS DOUBLE) AS {{ name }},
     {% endfor %}
-    {{ total() }} AS item_rows,
+    {{ total(copies) }} AS item_rows,
     {% else %}
     *,
     CAST({{ one }} AS DOUBLE) AS flag_1,
@@ -60,7 +60,7 @@ FROM (
 The items with their worth under each decision, and the first one's `edge` over the second. A jump is by how much more
 an item is worth as an event than as none.
 #}
-{% macro valued(q, keys, decisions, with_jumps) -%}
+{% macro valued(q, keys, decisions, with_jumps, copies=none) -%}
 {% set one, other = decisions %}
 FROM (
     SELECT
@@ -82,7 +82,7 @@ FROM (
             {% endfor %}
             *
         FROM (
-            {{ items(q, keys, decisions, caller=caller) }}
+            {{ items(q, keys, decisions, copies, caller=caller) }}
         ) AS items
     ) AS staked
 ) AS valued
@@ -90,7 +90,7 @@ FROM (
 
 {% macro weight_moments(q) -%}
 {{ weighted(q, 0) }} AS row_count,
-{{ weighted(q, 0, 'outcome') }} / nullif({{ weighted(q, 0) }}, 0) AS event_share,
+{{ ratio(weighted(q, 0, 'outcome'), weighted(q, 0)) }} AS event_share,
 {{ weighted(q, 1) }} AS all_weight,
 {{ weighted(q, 2) }} AS weight_2,
 {{ weighted(q, 3) }} AS weight_3

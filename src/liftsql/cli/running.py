@@ -15,8 +15,9 @@ from liftsql.cli.options import flag_of
 from liftsql.cli.progress import progress_bar
 from liftsql.cli.table import printable
 from liftsql.errors import LiftsqlError, LiftsqlWarning
+from liftsql.ownership import owned
 from liftsql.quoting import literal
-from liftsql.run.connections import open_database, open_private, owned
+from liftsql.run.connections import open_database, open_private
 from liftsql.run.failures import translated
 
 _OPTIONS = "|".join({each.name for function in FUNCTIONS.values() for each in function.arguments})

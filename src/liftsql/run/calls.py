@@ -14,13 +14,14 @@ from duckdb import DuckDBPyConnection
 from liftsql.catalog import FUNCTIONS, Function
 from liftsql.errors import LiftsqlError, LiftsqlWarning, suggestion
 from liftsql.output import stamp_sources
+from liftsql.ownership import is_owned
 from liftsql.quoting import Expression, identifier, literal
 from liftsql.render.query import Query, verbatim
 from liftsql.render.templates import finished, steps_of, template
 from liftsql.run import notices, tuning
 from liftsql.run.arguments import Arguments, checked, column_references
 from liftsql.run.binding import bind
-from liftsql.run.connections import Database, connection, is_owned
+from liftsql.run.connections import Database, connection
 from liftsql.run.engine import Engine
 from liftsql.run.failures import translated
 from liftsql.run.plan import Plan

@@ -7,12 +7,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
+from liftsql.ownership import is_owned, owned
 from liftsql.render.templates import template
 from liftsql.run import tuning
 from liftsql.run.failures import translated
@@ -20,10 +21,7 @@ from liftsql.run.failures import translated
 type Database = DuckDBPyConnection | str | os.PathLike[str]
 
 _locks: WeakKeyDictionary[DuckDBPyConnection, threading.RLock] = WeakKeyDictionary()
-_ours: WeakSet[DuckDBPyConnection] = WeakSet()
 _registry = threading.Lock()
-_parsed: dict[str, duckdb.Statement] = {}
-_MOST_PARSED = 128
 
 
 @contextmanager
@@ -50,30 +48,6 @@ def connection(
             yield owned(opened)
     else:
         raise LiftsqlError(f"con: must be a DuckDB connection or a database file, not {type(con).__name__}.")
-
-
-def owned(con: DuckDBPyConnection) -> DuckDBPyConnection:
-    """Mark `con` as opened for one call, so that its settings are ours to change."""
-    with _registry:
-        _ours.add(con)
-    return con
-
-
-def is_owned(con: DuckDBPyConnection) -> bool:
-    return con in _ours
-
-
-def execute(con: DuckDBPyConnection, statement: str) -> DuckDBPyConnection:
-    """Parsing is about a sixth of a small call, so a statement that was seen before skips it."""
-    # A user's settings may change how text is parsed.
-    if not is_owned(con):
-        return con.execute(statement)
-    if (parsed := _parsed.get(statement)) is None:
-        if len(_parsed) >= _MOST_PARSED:
-            _parsed.clear()
-        (parsed,) = con.extract_statements(statement)
-        _parsed[statement] = parsed
-    return con.execute(parsed)
 
 
 def read_directly(con: DuckDBPyConnection) -> None:

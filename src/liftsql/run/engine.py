@@ -3,19 +3,18 @@
 import re
 import warnings
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
+from liftsql.ownership import execute
 from liftsql.quoting import Dialect, sql
 from liftsql.render.query import ColumnKind, verbatim
 from liftsql.render.templates import finished, template
-from liftsql.run.connections import execute, is_owned
 from liftsql.run.failures import translated
-from liftsql.sources import Source
+from liftsql.sources import Source, drop_scratch
 
 if TYPE_CHECKING:
     import pyarrow
@@ -91,11 +90,7 @@ class Engine:
         return bool(self.rows(finished(template("steps/bounds").differs(verbatim(query))))[0]["differs"])
 
     def close(self) -> None:
-        # In an aborted transaction the drops fail, but then its rollback removes the tables.
-        with suppress(duckdb.Error):
-            # Our own connection is about to close, and takes them along.
-            if self._tables and not is_owned(self.con):
-                self.con.execute("".join(f"DROP TABLE IF EXISTS temp.{name};" for name in self._tables))
+        drop_scratch(self.con, self._tables)
 
 
 def check_syntax(argument: str, expression: str) -> None:

@@ -74,7 +74,9 @@ class Plan(Runner):
             self.learn(**self.row(template("steps/dealing").shares_runs("liftsql_wanted")))
         if not hasattr(self.steps, "found"):
             return
-        if function.returns_source_rows or function.family == "threshold":
+        if hasattr(self.steps, "finds_in_spans") and self.steps.finds_in_spans(self.query):
+            self.keep("liftsql_found", self.steps.found(self.local, spans))
+        elif function.returns_source_rows or function.family == "threshold":
             self.scan("liftsql_found", self.steps.found(self.query), "liftsql_wanted")
         elif is_wanted and self.scans_models_apart:
             self.scan_apart("liftsql_found", lambda alone, _: self.steps.found(alone))

@@ -13,6 +13,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
+from liftsql.ownership import execute
 from liftsql.quoting import identifier, literal
 from liftsql.sources.columns import Needs, describe, refuse_results
 from liftsql.sources.csv_layout import Layout, not_utf8, read_layout
@@ -72,7 +73,7 @@ def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tu
             # An empty row is blank in the first column too, so only that one asks.
             checks.append(f"{column.read_checked(form, cell, 'true' if place else is_filled)} AS {cell}")
         query, checked = (f"SELECT {', '.join(each)} FROM {cells}" for each in (values, checks))
-        con.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {checked}")
+        execute(con, f"CREATE OR REPLACE TEMP TABLE {table} AS {checked}").fetchall()
         return query, checked
 
     forms = guess()

@@ -1,12 +1,13 @@
 """Temporary objects on the user's connection, and keeping failures out of the user's transaction."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
+from liftsql.ownership import is_owned
 
 # What DuckDB raises over the content of a source, as opposed to an interrupt or a lack of memory.
 READ_ERRORS = (
@@ -38,9 +39,15 @@ def scratch_table(con: DuckDBPyConnection) -> Iterator[str]:
     try:
         yield name
     finally:
-        # An aborted transaction takes no statement, but its rollback removes the table.
-        with suppress(duckdb.TransactionException):
-            con.execute(f"DROP TABLE IF EXISTS temp.main.{name}")
+        drop_scratch(con, [name])
+
+
+def drop_scratch(con: DuckDBPyConnection, tables: Collection[str]) -> None:
+    """Our own connections take their TEMP tables along when they close."""
+    if tables and not is_owned(con):
+        # An aborted transaction takes no statement, but its rollback removes the tables.
+        with suppress(duckdb.Error):
+            con.execute("".join(f"DROP TABLE IF EXISTS temp.main.{name};" for name in tables))
 
 
 @contextmanager
@@ -58,7 +65,7 @@ def scratch_view(con: DuckDBPyConnection, rows: object) -> Iterator[str]:
 @contextmanager
 def safe_to_fail(con: DuckDBPyConnection) -> Iterator[DuckDBPyConnection]:
     """`con`, or a second connection to its database if an error would abort the user's transaction."""
-    if not in_transaction(con):
+    if is_owned(con) or not in_transaction(con):
         yield con
         return
     with con.cursor() as trial:

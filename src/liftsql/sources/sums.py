@@ -3,6 +3,7 @@
 from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
+from liftsql.ownership import execute
 from liftsql.quoting import identifier
 from liftsql.sources.columns import Needs
 from liftsql.sources.source import Source
@@ -18,7 +19,7 @@ def refuse_sums(con: DuckDBPyConnection, source: Source, needs: Needs) -> None:
     cells = [f"CAST({identifier(name)} AS DOUBLE)" for name in amounts]
     # A quick look first: in a column of one sign, the total is the value furthest from zero.
     stands_out = " OR ".join(_is_half(f"max(abs({cell}))", f"abs(sum({cell}))") for cell in cells)
-    if not con.execute(f"SELECT {stands_out} FROM {source.sql}").fetchall()[0][0]:
+    if not execute(con, f"SELECT {stands_out} FROM {source.sql}").fetchall()[0][0]:
         return
     is_sum = " AND ".join(_is_half(cell, f"(SELECT sum({cell}) FROM {source.sql})") for cell in cells)
     # Among a few values that may be chance.
