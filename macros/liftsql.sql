@@ -1186,7 +1186,28 @@ liftsql_by_score AS (
                 weight_value * exposure_value AS size,
                 weight_value * outcome AS item_actual
             FROM liftsql_rows
-            WHERE is_usable
+            WHERE is_usable AND (typeof(liftsql_weight) <> '"NULL"' OR typeof(liftsql_exposure) <> '"NULL"')
+        ) AS items
+    ) AS ranked
+    INNER JOIN liftsql_overall AS overall ON ranked.segment_1 IS NOT DISTINCT FROM overall.segment_1
+    GROUP BY ALL
+    UNION ALL
+    SELECT
+        ranked.segment_1,
+        sum(item_actual * (run_start + floor(run_through * all_rows + 0.5e0))) AS leverage
+    FROM (
+        SELECT
+            *,
+            cume_dist() OVER (PARTITION BY segment_1 ORDER BY rank_value ASC) AS run_through,
+            CAST(rank() OVER (PARTITION BY segment_1 ORDER BY rank_value ASC) - 1 AS DOUBLE) AS run_start
+        FROM (
+            SELECT
+                segment_1,
+                score AS rank_value,
+                weight_value * exposure_value AS size,
+                weight_value * outcome AS item_actual
+            FROM liftsql_rows
+            WHERE is_usable AND NOT ((typeof(liftsql_weight) <> '"NULL"' OR typeof(liftsql_exposure) <> '"NULL"'))
         ) AS items
     ) AS ranked
     INNER JOIN liftsql_overall AS overall ON ranked.segment_1 IS NOT DISTINCT FROM overall.segment_1
@@ -8660,6 +8681,7 @@ liftsql_spans_0 AS MATERIALIZED (
 liftsql_items AS NOT MATERIALIZED (
     SELECT
         segment_1, score, outcome,
+        liftsql_weight,
         weight_value AS size
     FROM (SELECT * FROM liftsql_rows WHERE is_usable) AS usable
 ),
@@ -8672,20 +8694,6 @@ liftsql_sides AS (
         sum(size * (1 - outcome)) AS all_negatives
     FROM liftsql_items
     GROUP BY segment_1
-),
-liftsql_ranked AS (
-    SELECT
-        *,
-        sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY score DESC) AS own_score_through,
-        own_score_through - sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY score DESC RANGE CURRENT ROW) AS own_score_start,
-    FROM (
-        SELECT
-            *,
-            sum(size) OVER (PARTITION BY segment_1 ORDER BY score DESC) AS all_score_through,
-            all_score_through - sum(size) OVER (PARTITION BY segment_1 ORDER BY score DESC RANGE CURRENT ROW) AS all_score_start,
-        FROM liftsql_items
-    ) AS among_all
-    WHERE (outcome = 1 OR intervals)
 ),
 -- A row's placement is the share of the other class that it is ranked rightly against; ties count half.
 liftsql_placed AS (
@@ -8705,7 +8713,54 @@ liftsql_placed AS (
         END AS score_placement,
         all_positives,
         all_negatives
-    FROM liftsql_ranked AS ranked
+    FROM (
+        SELECT
+            *,
+            sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY score DESC) AS own_score_through,
+            own_score_through - sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY score DESC RANGE CURRENT ROW) AS own_score_start,
+        FROM (
+            SELECT
+                *,
+                sum(size) OVER (PARTITION BY segment_1 ORDER BY score DESC) AS all_score_through,
+                all_score_through - sum(size) OVER (PARTITION BY segment_1 ORDER BY score DESC RANGE CURRENT ROW) AS all_score_start,
+            FROM liftsql_items
+            WHERE typeof(liftsql_weight) <> '"NULL"'
+        ) AS among_all
+        WHERE (outcome = 1 OR intervals)
+    ) AS ranked
+    INNER JOIN liftsql_sides AS sides ON ranked.segment_1 IS NOT DISTINCT FROM sides.segment_1
+UNION ALL
+    SELECT
+        ranked.segment_1, ranked.outcome,
+        1e0 AS size,
+        1e0 AS size_2, 1e0 AS item_rows,
+        own_score_start,
+        floor(all_score_through * (all_positives + all_negatives) + 0.5e0) AS all_score_end,
+        floor(own_score_through * (CASE WHEN outcome = 1 THEN all_positives ELSE all_negatives END) + 0.5e0) AS own_score_end,
+        all_score_start - own_score_start AS other_score_start,
+        all_score_end - own_score_end AS other_score_end,
+        (other_score_start + other_score_end) / 2 AS other_score,
+        CASE
+            WHEN outcome = 1 THEN 1 - other_score / nullif(all_negatives, 0)
+            ELSE other_score / nullif(all_positives, 0)
+        END AS score_placement,
+        all_positives,
+        all_negatives
+    FROM (
+        SELECT
+            *,
+            cume_dist() OVER (PARTITION BY segment_1, outcome ORDER BY score DESC) AS own_score_through,
+            CAST(rank() OVER (PARTITION BY segment_1, outcome ORDER BY score DESC) - 1 AS DOUBLE) AS own_score_start,
+        FROM (
+            SELECT
+                *,
+                cume_dist() OVER (PARTITION BY segment_1 ORDER BY score DESC) AS all_score_through,
+                CAST(rank() OVER (PARTITION BY segment_1 ORDER BY score DESC) - 1 AS DOUBLE) AS all_score_start,
+            FROM liftsql_items
+            WHERE NOT (typeof(liftsql_weight) <> '"NULL"')
+        ) AS among_all
+        WHERE (outcome = 1 OR intervals)
+    ) AS ranked
     INNER JOIN liftsql_sides AS sides ON ranked.segment_1 IS NOT DISTINCT FROM sides.segment_1
 ),
 liftsql_areas AS (
@@ -9920,6 +9975,7 @@ liftsql_found AS MATERIALIZED (
 liftsql_items AS NOT MATERIALIZED (
     SELECT
         segment_1, old, new, outcome,
+        liftsql_weight,
         weight_value AS size
     FROM (
         SELECT
@@ -9938,24 +9994,6 @@ liftsql_sides AS (
         sum(size * (1 - outcome)) AS all_negatives
     FROM liftsql_items
     GROUP BY segment_1
-),
-liftsql_ranked AS (
-    SELECT
-        *,
-        sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY old DESC) AS own_old_through,
-        own_old_through - sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY old DESC RANGE CURRENT ROW) AS own_old_start,
-        sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY new DESC) AS own_new_through,
-        own_new_through - sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY new DESC RANGE CURRENT ROW) AS own_new_start,
-    FROM (
-        SELECT
-            *,
-            sum(size) OVER (PARTITION BY segment_1 ORDER BY old DESC) AS all_old_through,
-            all_old_through - sum(size) OVER (PARTITION BY segment_1 ORDER BY old DESC RANGE CURRENT ROW) AS all_old_start,
-            sum(size) OVER (PARTITION BY segment_1 ORDER BY new DESC) AS all_new_through,
-            all_new_through - sum(size) OVER (PARTITION BY segment_1 ORDER BY new DESC RANGE CURRENT ROW) AS all_new_start,
-        FROM liftsql_items
-    ) AS among_all
-    WHERE (outcome = 1 OR intervals)
 ),
 -- A row's placement is the share of the other class that it is ranked rightly against; ties count half.
 liftsql_placed AS (
@@ -9985,7 +10023,72 @@ liftsql_placed AS (
         END AS new_placement,
         all_positives,
         all_negatives
-    FROM liftsql_ranked AS ranked
+    FROM (
+        SELECT
+            *,
+            sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY old DESC) AS own_old_through,
+            own_old_through - sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY old DESC RANGE CURRENT ROW) AS own_old_start,
+            sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY new DESC) AS own_new_through,
+            own_new_through - sum(size) OVER (PARTITION BY segment_1, outcome ORDER BY new DESC RANGE CURRENT ROW) AS own_new_start,
+        FROM (
+            SELECT
+                *,
+                sum(size) OVER (PARTITION BY segment_1 ORDER BY old DESC) AS all_old_through,
+                all_old_through - sum(size) OVER (PARTITION BY segment_1 ORDER BY old DESC RANGE CURRENT ROW) AS all_old_start,
+                sum(size) OVER (PARTITION BY segment_1 ORDER BY new DESC) AS all_new_through,
+                all_new_through - sum(size) OVER (PARTITION BY segment_1 ORDER BY new DESC RANGE CURRENT ROW) AS all_new_start,
+            FROM liftsql_items
+            WHERE typeof(liftsql_weight) <> '"NULL"'
+        ) AS among_all
+        WHERE (outcome = 1 OR intervals)
+    ) AS ranked
+    INNER JOIN liftsql_sides AS sides ON ranked.segment_1 IS NOT DISTINCT FROM sides.segment_1
+UNION ALL
+    SELECT
+        ranked.segment_1, ranked.outcome,
+        1e0 AS size,
+        1e0 AS size_2, 1e0 AS item_rows,
+        own_old_start,
+        floor(all_old_through * (all_positives + all_negatives) + 0.5e0) AS all_old_end,
+        floor(own_old_through * (CASE WHEN outcome = 1 THEN all_positives ELSE all_negatives END) + 0.5e0) AS own_old_end,
+        all_old_start - own_old_start AS other_old_start,
+        all_old_end - own_old_end AS other_old_end,
+        (other_old_start + other_old_end) / 2 AS other_old,
+        CASE
+            WHEN outcome = 1 THEN 1 - other_old / nullif(all_negatives, 0)
+            ELSE other_old / nullif(all_positives, 0)
+        END AS old_placement,
+        own_new_start,
+        floor(all_new_through * (all_positives + all_negatives) + 0.5e0) AS all_new_end,
+        floor(own_new_through * (CASE WHEN outcome = 1 THEN all_positives ELSE all_negatives END) + 0.5e0) AS own_new_end,
+        all_new_start - own_new_start AS other_new_start,
+        all_new_end - own_new_end AS other_new_end,
+        (other_new_start + other_new_end) / 2 AS other_new,
+        CASE
+            WHEN outcome = 1 THEN 1 - other_new / nullif(all_negatives, 0)
+            ELSE other_new / nullif(all_positives, 0)
+        END AS new_placement,
+        all_positives,
+        all_negatives
+    FROM (
+        SELECT
+            *,
+            cume_dist() OVER (PARTITION BY segment_1, outcome ORDER BY old DESC) AS own_old_through,
+            CAST(rank() OVER (PARTITION BY segment_1, outcome ORDER BY old DESC) - 1 AS DOUBLE) AS own_old_start,
+            cume_dist() OVER (PARTITION BY segment_1, outcome ORDER BY new DESC) AS own_new_through,
+            CAST(rank() OVER (PARTITION BY segment_1, outcome ORDER BY new DESC) - 1 AS DOUBLE) AS own_new_start,
+        FROM (
+            SELECT
+                *,
+                cume_dist() OVER (PARTITION BY segment_1 ORDER BY old DESC) AS all_old_through,
+                CAST(rank() OVER (PARTITION BY segment_1 ORDER BY old DESC) - 1 AS DOUBLE) AS all_old_start,
+                cume_dist() OVER (PARTITION BY segment_1 ORDER BY new DESC) AS all_new_through,
+                CAST(rank() OVER (PARTITION BY segment_1 ORDER BY new DESC) - 1 AS DOUBLE) AS all_new_start,
+            FROM liftsql_items
+            WHERE NOT (typeof(liftsql_weight) <> '"NULL"')
+        ) AS among_all
+        WHERE (outcome = 1 OR intervals)
+    ) AS ranked
     INNER JOIN liftsql_sides AS sides ON ranked.segment_1 IS NOT DISTINCT FROM sides.segment_1
 ),
 liftsql_areas AS (

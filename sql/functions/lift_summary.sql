@@ -1,7 +1,7 @@
 {# The Gini index needs every row's rank, so it sorts. The spans, one for each segment, give the totals. #}
 {% import 'steps/lift.sql' as lift %}
 {% import 'steps/uncertainty.sql' as uncertainty %}
-{% from 'steps/numbers.sql' import ratio, run_end, run_ends, total %}
+{% from 'steps/numbers.sql' import by_size, ratio, run_end, run_ends, total %}
 
 {% set measures, found, order, may_refuse, ranks_every_row = lift.measures, uncertainty.found, [], true, true %}
 
@@ -13,7 +13,7 @@
 
 {# One row per segment: the sum of the actuals, each times twice the midpoint of its run of weight. #}
 {% macro leverage(q, rank_by, is_tied) -%}
-{% set size = 'size' if is_tied or q.w or q.e else none %}
+{% call(size, applies) by_size(any_of(is_tied, q.weight.given, q.exposure.given)) %}
 SELECT
     {{ leading(q.keys, 'ranked') }}
     sum(item_actual * (run_start + {{ run_end('run', size, 'all_rows') }})) AS leverage
@@ -28,12 +28,13 @@ FROM (
             {{ (total if is_tied else product)(q.w, q.e) }} AS size,
             {{ (total if is_tied else product)(q.w, 'outcome') }} AS item_actual
         FROM liftsql_rows
-        WHERE is_usable
+        WHERE {{ all_of('is_usable', applies) }}
         {{ 'GROUP BY ALL' if is_tied }}
     ) AS items
 ) AS ranked
 INNER JOIN liftsql_overall AS overall ON {{ same(q.keys, 'ranked', 'overall') }}
 GROUP BY ALL
+{%- endcall %}
 {%- endmacro %}
 
 {% macro answer(q, spans) -%}

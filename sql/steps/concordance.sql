@@ -1,12 +1,11 @@
 {# Every row's rank against the other class, which AUC, average precision, KS and DeLong's variance are sums of. #}
-{% from 'steps/numbers.sql' import ratio, run_end, run_ends, scatter, small_sample, total %}
+{% from 'steps/numbers.sql' import by_size, ratio, run_end, run_ends, scatter, small_sample, total %}
 
 {#
 `relation` has `keys`, `scores`, outcome and the weight. Without intervals only the events' ranks are needed, so
 the second sort, which ranks each class by itself, leaves the other rows out. `also` are more sums for liftsql_sides.
 #}
 {% macro ranks(q, relation, keys, scores, also='') -%}
-{% set size = 'size' if q.w or q.is_tied else none %}
 -- One row per row or, where scores repeat, per score and class.
 liftsql_items AS {{ 'MATERIALIZED' if q.is_tied else 'NOT MATERIALIZED' }} (
     SELECT
@@ -16,6 +15,7 @@ liftsql_items AS {{ 'MATERIALIZED' if q.is_tied else 'NOT MATERIALIZED' }} (
         {{ total(q.w, q.w) }} AS size_2,
         CAST(count(*) AS DOUBLE) AS item_rows
         {% else %}
+        {{ q.weight.raw ~ ',' if q.weight.given is string }}
         {{ product(q.w) }} AS size
         {% endif %}
     FROM {{ relation }}
@@ -30,24 +30,9 @@ liftsql_sides AS (
     FROM liftsql_items
     {{ group_by(keys) }}
 ),
-liftsql_ranked AS (
-    SELECT
-        *,
-        {% for score in scores %}
-        {{ run_ends('own_' ~ score, partition(keys + (['outcome'] if q.intervals.on else [])), score ~ ' DESC', size) }},
-        {% endfor %}
-    FROM (
-        SELECT
-            *,
-            {% for score in scores %}
-            {{ run_ends('all_' ~ score, partition(keys), score ~ ' DESC', size) }},
-            {% endfor %}
-        FROM liftsql_items
-    ) AS among_all
-    WHERE {{ any_of('outcome = 1', q.intervals.on) | sql }}
-),
 -- A row's placement is the share of the other class that it is ranked rightly against; ties count half.
 liftsql_placed AS (
+    {% call(size, applies) by_size(any_of(q.is_tied, q.weight.given)) %}
     SELECT
         {{ leading(keys + ['outcome'], 'ranked') }}
         {# Whatever is a column goes through both sorts, so constants are made afterwards. #}
@@ -67,8 +52,26 @@ liftsql_placed AS (
         {% endfor %}
         all_positives,
         all_negatives
-    FROM liftsql_ranked AS ranked
+    FROM (
+        SELECT
+            *,
+            {% for score in scores %}
+            {{ run_ends('own_' ~ score, partition(keys + (['outcome'] if q.intervals.on else [])), score ~ ' DESC', size) }},
+            {% endfor %}
+        FROM (
+            SELECT
+                *,
+                {% for score in scores %}
+                {{ run_ends('all_' ~ score, partition(keys), score ~ ' DESC', size) }},
+                {% endfor %}
+            FROM liftsql_items
+            {{ 'WHERE ' ~ applies if applies is string }}
+        ) AS among_all
+        WHERE {{ any_of('outcome = 1', q.intervals.on) | sql }}
+    ) AS ranked
     INNER JOIN liftsql_sides AS sides ON {{ same(keys, 'ranked', 'sides') }}
+    {%- endcall %}
+
 )
 {%- endmacro %}
 

@@ -51,6 +51,20 @@ much ranks through it. Ranks are much quicker than sums, but need the partition'
 {{ prefix ~ '_through' if size else 'floor(%s_through * %s + 0.5e0)' % (prefix, grouped(row_count)) }}
 {%- endmacro %}
 
+{#
+The caller's query, given the name of the rows' size or none, and a test for its WHERE. Where only the columns' types
+tell whether rows have a size, both forms stand, and DuckDB drops the one whose test is false.
+#}
+{% macro by_size(has_size) -%}
+{% if has_size is string %}
+{{ caller('size', has_size) }}
+UNION ALL
+{{ caller(none, negate(has_size)) }}
+{%- else %}
+{{ caller('size' if has_size else none, true) }}
+{%- endif %}
+{%- endmacro %}
+
 {% macro run_ends(prefix, partitioned, order, size) -%}
 {% set window = words(partitioned, 'ORDER BY', order) %}
 {% if size %}
