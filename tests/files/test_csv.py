@@ -1,6 +1,8 @@
+import bz2
 import csv
 import gzip
 import io
+import lzma
 import random
 import sys
 from datetime import date, datetime
@@ -164,6 +166,12 @@ def test_a_refusal_names_the_cause_and_spares_the_transaction(con, read, content
     with pytest.raises(LiftsqlError, match=message):
         read(saved(content), None, ["x"])
     assert con.sql("SHOW TABLES").fetchall() == [("mine",)]
+
+
+@pytest.mark.parametrize(("pack", "name"), [(bz2.compress, "scored.csv.bz2"), (lzma.compress, "scored.CSV.XZ")])
+def test_another_compression_is_named_as_the_cause(read, pack, name):
+    with pytest.raises(LiftsqlError, match="is compressed, and not with gzip"):
+        read(saved(pack(CLEAN.encode()), name))
 
 
 def test_a_gzip_file_that_was_cut_short(read):

@@ -40,7 +40,7 @@ def test_column_types(actual, score):
     assert (row["threshold"], row["total_profit"]) == (7, 19)
 
 
-@pytest.mark.parametrize("ending", ["parquet", "csv"])
+@pytest.mark.parametrize("ending", ["parquet", "csv", "json"])
 @pytest.mark.parametrize("function", [liftsql.assign_bins, liftsql.lift_table])
 def test_a_result_saved_among_its_sources_is_not_read_as_data(function, ending):
     rows = pa.table({"actual": [0, 1, 1], "score": [0.2, 0.9, 0.8]})
@@ -55,3 +55,13 @@ def test_results_alone_are_a_source_like_any_other():
     for name in ("a.parquet", "b.parquet"):
         liftsql.export(binned, name)
     assert liftsql.lift_table("*.parquet", "actual", "score", bins=1)["row_count"].to_pylist() == [6]
+
+
+def test_a_row_of_totals_in_one_file_of_several_is_refused():
+    rows = "".join(f"{row},{row + 0.5}\n" for row in range(20))
+    Path("a.csv").write_text(f"loss,premium\n{rows}")
+    Path("b.csv").write_text(f"loss,premium\n{rows}")
+    assert liftsql.assign_bins("*.csv", "loss", "premium").column_names[1:-2] == ["loss", "premium"]
+    Path("b.csv").write_text(f"loss,premium\n{rows}190,200\n")
+    with pytest.raises(liftsql.LiftsqlError, match=r"one row of \S*b\.csv equals all others together"):
+        liftsql.lift_table("*.csv", "loss", "premium")

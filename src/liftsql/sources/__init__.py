@@ -7,4 +7,13 @@ from liftsql.sources.size import seems_within
 from liftsql.sources.source import Source
 from liftsql.sources.watch import one_transaction
 
-__all__ = ["Needs", "Source", "drop_scratch", "find_column", "one_transaction", "open_source", "register", "seems_within"]
+__all__ = [
+    "Needs",
+    "Source",
+    "drop_scratch",
+    "find_column",
+    "one_transaction",
+    "open_source",
+    "register",
+    "seems_within",
+]

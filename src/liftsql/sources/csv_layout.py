@@ -73,6 +73,8 @@ def read_layout(path: Path, name: str) -> Layout:
 
 
 def not_utf8(name: str) -> LiftsqlError:
+    if name.lower().endswith((".zst", ".bz2", ".xz", ".zip", ".7z", ".lz4")):
+        return LiftsqlError(f"source: {name} is compressed, and not with gzip. Unpack it, or pack it as .gz.")
     return LiftsqlError(
         f'source: {name} is not UTF-8 text. Save it as Parquet, or as CSV in UTF-8 (in Excel: "CSV UTF-8").'
     )

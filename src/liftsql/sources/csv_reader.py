@@ -21,7 +21,7 @@ from liftsql.sources.csv_values import Column, Form, decimal_marks, is_open
 from liftsql.sources.locate import Files, exact_argument
 from liftsql.sources.scratch import READ_ERRORS, safe_to_fail, scratch_table, unreadable
 from liftsql.sources.source import Source
-from liftsql.sources.sums import refuse_sums
+from liftsql.sources.sums import FILE, refuse_sums
 from liftsql.sources.watch import unchanged
 
 type Layouts = Mapping[Layout, Sequence[Path]]
@@ -40,9 +40,12 @@ def open_csv(con: DuckDBPyConnection, files: Files, needs: Needs) -> Iterator[So
                     con.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {checked}")
             except READ_ERRORS as error:
                 raise _explain(error, files) from error
-        source = Source(table, files.name, describe(con, table), f"({query})", files.paths)
-        refuse_sums(con, source, needs)
-        yield source
+        columns = describe(con, table)
+        refuse_sums(con, table, columns, files, needs)
+        if len(files.paths) > 1:
+            con.execute(f"ALTER TABLE {table} DROP {FILE}")
+            del columns[FILE]
+        yield Source(table, files.name, columns, f"({query})", files.paths)
 
 
 def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tuple[str, str]:
@@ -72,6 +75,7 @@ def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tu
             values.append(f"{column.read(form, cell)} AS {cell}")
             # An empty row is blank in the first column too, so only that one asks.
             checks.append(f"{column.read_checked(form, cell, 'true' if place else is_filled)} AS {cell}")
+        checks += [f"hash({FILE}) AS {FILE}"] * (len(files.paths) > 1)
         query, checked = (f"SELECT {', '.join(each)} FROM {cells}" for each in (values, checks))
         execute(con, f"CREATE OR REPLACE TEMP TABLE {table} AS {checked}").fetchall()
         return query, checked
@@ -150,9 +154,10 @@ def _columns(layouts: Layouts, files: Files, needs: Needs) -> list[Column]:
 def _cells(layouts: Layouts, drop_empty: bool = False, pad: bool = False) -> str:
     """A FROM item with the cells of all the files, as text."""
     parts = []
+    naming = f", filename = '{FILE}'" * (sum(map(len, layouts.values())) > 1)
     for layout, paths in layouts.items():
         names = _names(layout)
-        part = f"read_csv({exact_argument(paths)}, {_options(layout, pad)})"
+        part = f"read_csv({exact_argument(paths)}, {_options(layout, pad)}{naming})"
         if layout.separator in "\t|":
             part = f"(FROM {part} WHERE if({_holds_rows(layout)}, error({literal(_SWALLOWED)}), true))"
         if drop_empty:

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
 from liftsql.quoting import identifier, literal
-from liftsql.sources.columns import Needs, describe
+from liftsql.sources.columns import Needs, describe, is_result, refuse_results
 from liftsql.sources.csv_values import text_or_missing
 from liftsql.sources.locate import Files, exact_argument, is_gzip
 from liftsql.sources.scratch import READ_ERRORS, safe_to_fail, scratch_table, unreadable
@@ -35,10 +35,13 @@ def open_json(con: DuckDBPyConnection, files: Files, needs: Needs) -> Iterator[S
 def _query(con: DuckDBPyConnection, files: Files, needs: Needs) -> str:
     if not any(path.stat().st_size for path in files.paths):
         raise LiftsqlError(f"source: {files.name} is empty. Check the step that wrote it.")
-    reader = f"{exact_argument(files.paths)}, {_RECORDS}"
-    if all(map(is_gzip, files.paths)):
-        reader += ", compression = 'gzip'"
+    options = _RECORDS + ", compression = 'gzip'" * all(map(is_gzip, files.paths))
+    reader = f"{exact_argument(files.paths)}, {options}"
     found = describe(con, f"read_json({reader}, {_EVERY_ROW})")
+    if len(files.paths) > 1 and is_result(found):
+        refuse_results(
+            {str(path): describe(con, f"read_json({exact_argument([path])}, {options})") for path in files.paths}
+        )
     # A column of mixed values, such as numbers and "NA", is found to be JSON.
     types = {name: "VARCHAR" if found[name] == "JSON" else found[name] for name in needs.pick(found)}
     values = [
