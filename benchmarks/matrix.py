@@ -61,13 +61,11 @@ def interfaces(rows: int) -> None:
         for kind, source in sources.items():
             is_file = kind in ("Parquet", "CSV")
             table = f"'{source}'" if is_file else kind
-            jobs = [
-                query(con, obvious.queries(table)[name]),
-                python_call(name, source),
-                macro_call(con, name, table),
-            ]
-            plain, *own = best_times(*jobs, *[cli_call(name, source)] * is_file, budget=1, least=1 + (rows < ROWS))
-            cells.append(f"{' / '.join(f'{each * 1000:.0f}' for each in own)} ({times(own[0] / plain)})")
+            race = partial(best_times, budget=1, least=1 + (rows < ROWS))
+            # Apart from the slower interfaces, which would use up the budget and leave Python one warm call.
+            plain, python = race(query(con, obvious.queries(table)[name]), python_call(name, source), most=15)
+            own = [python, *race(macro_call(con, name, table), *[cli_call(name, source)] * is_file)]
+            cells.append(f"{' / '.join(f'{each * 1000:.0f}' for each in own)} ({times(python / plain)})")
         row(name, *cells)
 
 
