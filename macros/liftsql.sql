@@ -89,12 +89,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -289,7 +301,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
                     END AS VARCHAR))) <> ''
@@ -301,7 +313,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -310,7 +322,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -321,7 +333,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -863,12 +875,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -1003,7 +1027,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
                     END AS VARCHAR))) <> ''
@@ -1015,7 +1039,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -1024,7 +1048,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -1035,7 +1059,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -1389,12 +1413,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -1614,7 +1650,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
                     END AS VARCHAR))) <> ''
@@ -1626,7 +1662,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -1635,7 +1671,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN challenger_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_challenger_1
                 END IS NOT NULL
@@ -1644,7 +1680,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'challenger: the column holds ''' || left(CAST(liftsql_challenger_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -1655,7 +1691,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -2188,47 +2224,47 @@ liftsql_labels AS (
         WHEN typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
             THEN nullif(trim(CAST(CASE
                 WHEN liftsql_is_csv
-                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS VARCHAR)), '')
         WHEN NOT (isfinite(TRY_CAST(CASE
             WHEN liftsql_is_csv
-            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE)) OR isinf(TRY_CAST(CASE
             WHEN liftsql_is_csv
-            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE)))
             THEN NULL
         WHEN trim(CAST(CASE
             WHEN liftsql_is_csv
-            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS VARCHAR)) LIKE '%.%' AND TRY_CAST(CASE
             WHEN liftsql_is_csv
-            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE) = floor(TRY_CAST(CASE
             WHEN liftsql_is_csv
-            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE))
             THEN CAST(TRY_CAST(CASE
                 WHEN liftsql_is_csv
-                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS BIGINT) AS VARCHAR)
         ELSE trim(CAST(CASE
             WHEN liftsql_is_csv
-            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS VARCHAR))
@@ -2309,47 +2345,47 @@ liftsql_numbers AS NOT MATERIALIZED (
             WHEN typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN nullif(trim(CAST(CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
                 END AS VARCHAR)), '')
             WHEN NOT (isfinite(TRY_CAST(CASE
                 WHEN liftsql_is_csv
-                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE)) OR isinf(TRY_CAST(CASE
                 WHEN liftsql_is_csv
-                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE)))
                 THEN NULL
             WHEN trim(CAST(CASE
                 WHEN liftsql_is_csv
-                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS VARCHAR)) LIKE '%.%' AND TRY_CAST(CASE
                 WHEN liftsql_is_csv
-                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE) = floor(TRY_CAST(CASE
                 WHEN liftsql_is_csv
-                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE))
                 THEN CAST(TRY_CAST(CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
                 END AS BIGINT) AS VARCHAR)
             ELSE trim(CAST(CASE
                 WHEN liftsql_is_csv
-                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS VARCHAR))
@@ -2509,7 +2545,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -2518,7 +2554,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN all_scores_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_all_scores AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_all_scores AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_all_scores
                 END IS NOT NULL
@@ -2527,7 +2563,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the map holds ''' || left(CAST(liftsql_all_scores AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -2538,7 +2574,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -3074,12 +3110,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -3235,7 +3283,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
                     END AS VARCHAR))) <> ''
@@ -3247,7 +3295,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -3256,7 +3304,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -3267,7 +3315,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -3706,12 +3754,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -3859,7 +3919,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
                     END AS VARCHAR))) <> ''
@@ -3871,7 +3931,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -3880,7 +3940,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -3891,7 +3951,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -4286,12 +4346,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -4485,7 +4557,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -4499,7 +4571,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -4508,7 +4580,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -4517,7 +4589,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -4526,7 +4598,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -4535,7 +4607,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -4544,7 +4616,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -4880,12 +4952,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -5055,7 +5139,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -5069,7 +5153,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -5078,7 +5162,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -5087,7 +5171,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -5096,7 +5180,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -5105,7 +5189,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -5114,7 +5198,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -5730,12 +5814,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_cost) <> '"NULL"' THEN TRY_CAST(liftsql_cost AS DOUBLE) ELSE 1e0 END AS cost_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -5929,7 +6025,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -5943,7 +6039,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -5952,7 +6048,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -5961,7 +6057,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -5970,7 +6066,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -5979,7 +6075,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -5988,7 +6084,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -5999,7 +6095,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is negative'
                 WHEN cost_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_cost AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_cost AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_cost
                 END IS NOT NULL
@@ -6687,12 +6783,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -6873,7 +6981,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -6887,7 +6995,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -6896,7 +7004,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -6905,7 +7013,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -6914,7 +7022,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -6923,7 +7031,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -6932,7 +7040,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -7633,12 +7741,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -7808,7 +7928,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -7822,7 +7942,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -7831,7 +7951,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -7840,7 +7960,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -7849,7 +7969,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -7858,7 +7978,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -7867,7 +7987,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -8492,12 +8612,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -8605,7 +8737,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -8619,7 +8751,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -8628,7 +8760,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -8866,12 +8998,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -9005,7 +9149,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -9019,7 +9163,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -9028,7 +9172,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -9186,12 +9330,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE WHEN typeof(liftsql_weight) <> '"NULL"' THEN TRY_CAST(liftsql_weight AS DOUBLE) ELSE 1e0 END AS weight_value,
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
-                THEN CAST(nullif(lower(trim(CAST(CASE
-                    WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
-                        THEN NULL
-                    ELSE liftsql_actual
-                END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
+                THEN CASE
+                    WHEN lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
+                    WHEN CASE
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
+                    END = CASE
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
+                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
+                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
+                    END THEN 1e0
+                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                END
             WHEN positive IS NOT NULL
                 THEN CASE
                     WHEN TRY_CAST(liftsql_actual AS DOUBLE) = CASE
@@ -9376,7 +9532,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -9390,7 +9546,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -9399,7 +9555,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN challenger_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_challenger_1
                 END IS NOT NULL
@@ -9408,7 +9564,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'challenger: the column holds ''' || left(CAST(liftsql_challenger_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -9417,7 +9573,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -9426,7 +9582,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -9435,7 +9591,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -9444,7 +9600,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL

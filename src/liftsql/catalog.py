@@ -78,7 +78,7 @@ MAX_THRESHOLDS = 10_000
 # Up to this many rows for each point asked for, a curve chooses among all of a segment's candidates.
 SHORT_CURVE_ROWS_PER_POINT = 10
 # How CSV files spell a missing number or label.
-MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "\\N")
+MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "\\N", ".")
 CELLS = ("tp", "fp", "fn", "tn")
 DEFAULT_PAYOFF = {"tp": 1, "fp": -1, "fn": -1, "tn": 1}
 

@@ -44,6 +44,8 @@ def test_usual_labels_need_no_positive(interface, labels):
         ([0, 1, 0, 1], 0),
         ([False, True, False, True], False),
         (["no", "yes", "no", "yes"], "no"),
+        (["1.0", "0", "TRUE", "FALSE"], 1),
+        (["NA", "EU", "NA", "EU"], "NA"),
     ],
     ids=str,
 )
@@ -77,8 +79,9 @@ def test_one_label_that_is_not_the_event_is_accepted(interface):
     assert cells(measure(interface, ["good", "Good ", "good", "good"], positive="bad")) == (0, 3, 0, 1)
 
 
-def test_a_missing_label_is_skipped_rather_than_negative(interface):
-    row = measure(interface, ["bad", None, "bad", "good"], positive="bad")
+@pytest.mark.parametrize("missing", [None, " ", "NA", "."])
+def test_a_missing_label_is_skipped_rather_than_negative(interface, missing):
+    row = measure(interface, ["bad", missing, "bad", "good"], positive="bad")
     assert (cells(row), row["rows_skipped"]) == ((2, 0, 0, 1), 1)
 
 
