@@ -66,7 +66,7 @@ SELECT
     {{ policy.moments(q, 'worth') }}
     {{ policy.moments(q, 'edge') }}
     {{ policy.weight_moments(q) }}
-{% call policy.valued(q, q.payoff_keys, {'worth': 'is_flagged', 'today': 'is_baseline' if q.baseline.given else 'FALSE'}, true, spans and 'copies') %}
+{% call policy.valued(q, q.payoff_keys, {'worth': 'is_flagged', 'today': 'is_baseline' if q.baseline.given else 'FALSE'}, true, copies='copies' if spans else none) %}
 SELECT{{ dialect.broadcast(q, 'wanted') }}
     scored.*,
     {{ leading(payoff_id, 'wanted') }}

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -34,6 +35,13 @@ def sql(text: str) -> Expression:
 def column_or_expression(text: str) -> str | Expression:
     """Read a command line's word: a column name, or `sql:` and an expression."""
     return sql(text.removeprefix("sql:")) if text.startswith("sql:") else text
+
+
+def names_in(*expressions: str) -> list[str]:
+    """The words and quoted names outside the strings and comments of `expressions`. Any of them may be a column."""
+    tokens = r"""'(?:[^']|'')*'|--.*|"((?:[^"]|"")*)"|([^\W\d]\w*+)(?!\s*\()|\w+"""
+    found = (pair for expression in expressions for pair in re.findall(tokens, expression))
+    return [quoted.replace('""', '"') or word for quoted, word in found if quoted or word]
 
 
 def identifier(name: str, dialect: Dialect = "duckdb") -> str:
@@ -80,6 +88,9 @@ def literal(value: object, dialect: Dialect = "duckdb") -> str:
 
 def plain(value: object) -> object:
     """A NumPy or Arrow scalar or array as the built-in value that it stands for; anything else unchanged."""
+    if str(getattr(value, "dtype", "")) == "datetime64[ns]" and hasattr(value, "astype"):
+        # Python's own dates hold no nanoseconds, so NumPy would give whole numbers.
+        value = value.astype("datetime64[us]")
     for method in ("tolist", "to_list", "to_pylist", "as_py"):
         if hasattr(value, method):
             converted: object = getattr(value, method)()

@@ -1,6 +1,6 @@
 import pytest
 
-from liftsql.sources import open_source
+from liftsql.sources import Needs, open_source
 
 
 @pytest.fixture(autouse=True)
@@ -13,7 +13,7 @@ def read(con):
     """The columns of a source as lists. A second scan, and the pasteable SQL, must give the same."""
 
     def read(source, wanted=None, numbers=(), labels=()):
-        with open_source(con, source, wanted, numbers, labels) as opened:
+        with open_source(con, source, Needs(wanted, numbers, labels)) as opened:
             rows = con.sql(f"FROM {opened.sql}").fetchall()
             assert repr(con.sql(f"FROM {opened.pasteable or opened.sql}").fetchall()) == repr(rows)
         return {name: [row[index] for row in rows] for index, name in enumerate(opened.columns)}

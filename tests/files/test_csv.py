@@ -88,6 +88,10 @@ def test_only_wanted_columns_are_kept_unless_one_is_missing(read):
         (["2024-01-31", "2024-01-31 09:30"], [datetime(2024, 1, 31), datetime(2024, 1, 31, 9, 30)]),
         (["01/02/2024", "13/02/2024"], [date(2024, 2, 1), date(2024, 2, 13)]),
         (["01/02/2024", "2/13/2024"], [date(2024, 1, 2), date(2024, 2, 13)]),
+        (["01-02-2024", "13-02-2024"], [date(2024, 2, 1), date(2024, 2, 13)]),
+        (["15JAN2024", ".", "05AUG2024"], [date(2024, 1, 15), None, date(2024, 8, 5)]),
+        (["31-Jan-2024"], [date(2024, 1, 31)]),
+        (["1", ".", "0"], [1, None, 0]),
         (["01/02/2024", "02/02/2024"], ["01/02/2024", "02/02/2024"]),
     ],
 )
@@ -155,6 +159,10 @@ def test_other_numbers_show_what_a_mark_means(read, separator, other, written, e
         ('note|x\r\n"big claim|1\r\nwheel 17"|2\r\n', "runs on over whole rows"),
         ('"Best" scores\nid,x\n1,2\n', "has a stray quote or line break"),
         ("Title\nid,x\r\n1,2\r\n", "has a stray quote or line break"),
+        ('"id" "x"\n"1" 1 2\n"2" 3 4\n', "has spaces between its values"),
+        ('"id"\t"x"\n"1"\t1\t2\n"2"\t3\t4\n', "one more than the header has names"),
+        ("id,x\nA,1\nB,2\nB Total,2\n", 'says "B Total"'),
+        ("id;x\nA;1\nB;2\nGesamt;3\n", 'says "Gesamt"'),
         ("x,x\n1,2\n", 'columns "x" and "x"'),
         ("id,x\n1,2\n".encode("utf-16"), "is not UTF-8 text"),
         ("id,x\nZürich,2\n".encode("latin-1"), "line 2 of scored.csv is not UTF-8 text"),
@@ -195,6 +203,16 @@ def test_a_row_of_sums_needs_no_label_to_be_refused(read):
 
 def test_a_quoted_value_between_tabs_may_have_several_lines(read):
     assert read(saved('x\ty\tnote\n1\t2\t"a\tb\nc"\n'))["note"] == ["a\tb\nc"]
+
+
+def test_a_row_of_totals_may_hold_an_average(read):
+    rows = "claims,rate,years\n" + "1,0.5,2\n0,0.25,1\n" * 10 + "10,0.375,30\n"
+    with pytest.raises(LiftsqlError, match="equals all others together"):
+        read(saved(rows), numbers=["rate", "years"], labels=["claims"])
+
+
+def test_a_first_row_with_na_is_not_the_header(read):
+    assert read(saved(",y,x\nP1,Yes,NA\nP2,No,0.5\n"))["x"] == [None, 0.5]
 
 
 def test_total_can_be_a_label(read):

@@ -3,6 +3,8 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import duckdb
@@ -10,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import liftsql
 from liftsql.errors import LiftsqlError
 from liftsql.sources import open_source
 
@@ -39,7 +42,30 @@ def test_partitions_become_columns_and_unfinished_files_do_not_count(read):
     Path("table/_SUCCESS").touch()
     assert read("table") == {"score": [1, 2], "year": [2023, 2024], "zip": ["01", "02"]}
     assert read("table/year=2024") == {"score": [2], "year": [2024], "zip": ["02"]}
-    assert read("table/year=*")["score"] == [1, 2]
+    for pattern in ("table/year=*", "table/*", "table/**/*.parquet", "table/*/*/part.parquet"):
+        assert read(pattern)["score"] == [1, 2]
+    assert read("table/_temporary/*/*.parquet")["score"] == [3]
+
+
+@pytest.mark.parametrize("source", ["lake", "lake/delta/year=1", "lake/delta/*/*.parquet", "lake/**/*.parquet"])
+def test_no_way_into_a_delta_table_reads_its_deleted_rows(read, source):
+    parquet("lake/delta/year=1/part.parquet", score=[1])
+    Path("lake/delta/_delta_log").mkdir()
+    with pytest.raises(LiftsqlError, match="delta is a Delta or Iceberg table"):
+        read(source)
+
+
+def test_decimals_are_not_rounded_to_suit_another_file(read):
+    parquet("a.parquet", cost=pa.array([Decimal(1)], pa.decimal128(38, 0)), id=[1])
+    parquet("b.parquet", cost=pa.array([Decimal("0.75")], pa.decimal128(10, 4)), id=[2])
+    with pytest.raises(LiftsqlError, match=r'"cost" has 4 decimals in b\.parquet'):
+        read("*.parquet")
+    assert liftsql.lift_table("*.parquet", "id", "id", bins=1)["row_count"].to_pylist() == [2]
+
+
+def test_json_dates_are_not_guessed_at(read):
+    name = json_lines("a.jsonl", [{"short": "04-05-06", "long": "31-01-2024", "iso": "2024-01-31"}])
+    assert read(name) == {"short": ["04-05-06"], "long": ["31-01-2024"], "iso": [date(2024, 1, 31)]}
 
 
 def test_a_folder_name_never_overrides_a_column(read):
@@ -100,7 +126,7 @@ def test_json_forms(read):
         ("empty.jsonl", "empty.jsonl is empty"),
         ("cut.jsonl", "cannot read cut.jsonl"),
         ("delta", "is a Delta or Iceberg table"),
-        ("delta/_delta_log", "holds no Parquet file"),
+        ("bare", "holds no Parquet file"),
         ("cut.*", "mixes formats"),
         (["scored.parquet", "./scored.parquet"], "given twice"),
         ([], "names nothing"),
@@ -117,6 +143,7 @@ def test_a_refusal_names_the_cause_and_spares_the_transaction(con, read, source,
     Path("empty.parquet").touch()
     Path("empty.jsonl").touch()
     Path("delta/_delta_log").mkdir(parents=True)
+    Path("bare").mkdir()
     con.execute("BEGIN; CREATE TABLE mine AS SELECT 1")
     with pytest.raises(LiftsqlError, match=message):
         read(source)

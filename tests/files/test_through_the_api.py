@@ -1,6 +1,10 @@
+import warnings
+from datetime import date
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -65,3 +69,61 @@ def test_a_row_of_totals_in_one_file_of_several_is_refused():
     Path("b.csv").write_text(f"loss,premium\n{rows}190,200\n")
     with pytest.raises(liftsql.LiftsqlError, match=r"one row of \S*b\.csv equals all others together"):
         liftsql.lift_table("*.csv", "loss", "premium")
+    Path("b.csv").write_text(f"loss,premium\n{rows}380,400\n")
+    for function in (liftsql.lift_table, partial(liftsql.to_sql, "lift_table")):
+        with pytest.raises(liftsql.LiftsqlError, match=r"one row of \*\.csv equals all others together"):
+            function("*.csv", "loss", "premium")
+
+
+def test_one_of_two_events_is_not_a_total():
+    Path("a.csv").write_text("y,p\n1,0.9\n1,0.8\n" + "0,0.01\n" * 10)
+    assert rows_in("a.csv") == 12
+
+
+def rows_in(source, **arguments):
+    with warnings.catch_warnings(action="ignore"):
+        return liftsql.lift_summary(source, "y", "p", **arguments)["row_count"][0].as_py()
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "d >= '2024-07-01'",
+        "'2024-07-01' < \"D\"",
+        "d BETWEEN DATE '2024-07-01' AND DATE '2024-12-31'",
+        {"d": date(2024, 8, 1)},
+    ],
+    ids=str,
+)
+def test_dates_that_stayed_text_are_not_compared_with_a_date(condition):
+    Path("a.csv").write_text("y,p,d\n0,0.1,01/02/2024\n1,0.9,01/08/2024\n")
+    with pytest.raises(liftsql.LiftsqlError, match=r"holds text such as '01/02/2024'.*strptime"):
+        rows_in("a.csv", slice=condition)
+    assert rows_in("a.csv", slice="strptime(d, '%d/%m/%Y') >= '2024-07-01'") == 1
+
+
+def test_text_that_is_spelled_like_the_date_compares_with_it():
+    assert rows_in({"y": [0, 1, 1], "p": [1, 2, 3], "d": ["2024-02", "2024-08", ""]}, slice="d >= '2024-07'") == 1
+
+
+def test_a_file_that_lacks_a_column_of_the_slice_is_not_dropped():
+    Path("a.csv").write_text("y,p,part\n0,0.1,h\n")
+    Path("b.csv").write_text("y,p,split\n1,0.9,h\n")
+    with pytest.raises(liftsql.LiftsqlError, match=r'b\.csv has no column "part"'):
+        rows_in("*.csv", slice="part = 'h'")
+    assert rows_in("*.csv", slice="'part' <> 'split'") == 2
+
+
+def test_a_slice_by_values_finds_them_however_they_are_stored():
+    rows = {"y": [0, 1, 1], "p": [1, 2, 3], "month": ["01", "2", "11"], "day": np.arange(3).astype("datetime64[D]")}
+    assert rows_in(rows, slice={"month": [1, 2]}) == 2
+    assert rows_in(rows, slice={"day": np.datetime64("1970-01-02", "ns")}) == 1
+
+
+def test_na_in_a_target_is_skipped_by_any_route(con):
+    Path("a.csv").write_text("status,p,land\nbad,0.9,NA\ngood,0.2,ZA\nNA,0.95,ZA\n")
+    liftsql.register(con, "loans", "a.csv")
+    for source, actual, positive in (("loans", "status", "bad"), ("a.csv", liftsql.sql("status = 'bad'"), None)):
+        with pytest.warns(liftsql.LiftsqlWarning, match="Skipped 1 row"):
+            assert liftsql.roc_summary(source, actual, "p", positive=positive, con=con)["auc"].to_pylist() == [1]
+    assert liftsql.roc_summary("a.csv", liftsql.sql("land = 'NA'"), "p")["auc"].to_pylist() == [0.5]

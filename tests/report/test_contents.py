@@ -179,3 +179,11 @@ def test_every_chart_shows_the_rows_of_the_start(con, output, monkeypatch, sourc
 
     monkeypatch.setattr(Session, "compute", write_then_compute)
     assert data_of(report(source, "y", "p", output=output, con=con))["results"] == expected
+
+
+def test_a_slice_of_a_view_is_not_copied_whole(con, output):
+    con.execute("SET memory_limit = '100MB'; SET max_temp_directory_size = '1MB'")
+    wide = "range % 2 AS y, range % 101 AS p, range % 1001 AS part, repeat('x', 500) || range AS note"
+    con.execute(f"CREATE VIEW scored AS SELECT {wide} FROM range(400000)")
+    data = data_of(report("scored", "y", "p", slice="part = 1", output=output, con=con))
+    assert data["results"]["0/0/0"]["overall"]["row_count"] == 400

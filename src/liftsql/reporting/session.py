@@ -9,16 +9,17 @@ from duckdb import DuckDBPyConnection
 
 from liftsql.catalog import CONSTRAINTS, FUNCTIONS, Function
 from liftsql.errors import LiftsqlError
-from liftsql.quoting import identifier
 from liftsql.render.query import Query
 from liftsql.render.templates import finished, steps_of, template
 from liftsql.reporting.plans import BinsPlan, PointsPlan
-from liftsql.run.arguments import checked, column_references
+from liftsql.run.arguments import checked
 from liftsql.run.binding import bind
 from liftsql.run.connections import Database, connection
 from liftsql.run.engine import Engine
+from liftsql.run.needs import needs_of
 from liftsql.run.plan import Plan
-from liftsql.sources import Needs, Source, one_transaction, open_source
+from liftsql.run.snapshots import held_still
+from liftsql.sources import Source, one_transaction, open_source
 
 if TYPE_CHECKING:
     import pyarrow
@@ -54,7 +55,7 @@ class Session:
 
     def compute(self, name: str, arguments: Mapping[str, Any]) -> pyarrow.Table:
         with self._bound(FUNCTIONS[name], arguments) as (query, engine):
-            return engine.result(Plan(query, engine).prepare())
+            return engine.result(Plan(held_still(query, engine), engine).prepare())
 
     def binned(self, name: str, arguments: Mapping[str, Any], bin_counts: Sequence[int]) -> dict[int, pyarrow.Table]:
         """A lift function's result for each number of bins."""
@@ -92,23 +93,16 @@ def open_session(
     if type(source).__module__.startswith("pyspark."):
         raise LiftsqlError("source: a report cannot run on Spark. Write the scored columns to Parquet first.")
     values = checked(FUNCTIONS[function], _taken_by(FUNCTIONS[function], arguments))
-    references = list(column_references(FUNCTIONS[function], values))
-    named = [(argument, column) for argument, column in references if isinstance(column, str)]
-    numbers = [column for argument, column in named if argument in ("predicted", "weight", "exposure")]
-    labels = [column for argument, column in named if argument == "actual"]
-    needs_all = len(named) < len(references) or isinstance(values["predicted"], str)
-    needs_all = needs_all or bool(arguments.get("slices") or arguments.get("drill_down"))
-    wanted = None if needs_all else [column for _, column in named]
+    keeps_all = bool(arguments.get("slices") or arguments.get("drill_down"))
+    needs = needs_of(FUNCTIONS[function], values, keeps_all=keeps_all)
     with (
         connection(con) as database,
-        open_source(database, source, wanted, numbers, labels) as opened,
+        open_source(database, source, needs) as opened,
         closing(Engine(database, opened)) as engine,
         one_transaction(database),
     ):
-        if opened.is_live:
-            # Every chart must show the same rows.
-            columns = ", ".join(map(identifier, Needs(wanted).pick(opened.columns)))
-            engine.keep("liftsql_report_rows", f"SELECT {columns} FROM {opened.sql}")
+        if opened.is_query and engine.is_volatile(f"FROM {opened.sql}"):
+            engine.keep("liftsql_report_rows", f"FROM {opened.sql}")
             opened = replace(opened, sql="liftsql_report_rows", is_query=False, is_table=True)
         yield Session(database, opened)
 

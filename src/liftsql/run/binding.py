@@ -13,6 +13,7 @@ from liftsql.render.query import LINE_BREAK, Cells, Input, Model, Option, Query,
 from liftsql.render.templates import planned
 from liftsql.run.arguments import Arguments
 from liftsql.run.classes import choose_classes
+from liftsql.run.dates import refuse_text_dates
 from liftsql.run.engine import Engine, check_syntax, kind_of
 from liftsql.run.saved import load_payoff
 from liftsql.sources import find_column
@@ -166,6 +167,7 @@ class _Binder:
         text = sql(given).text
         sql_type = None
         if self.engine.source.columns:
+            refuse_text_dates(argument, text, self.engine)
             sql_type = self.engine.type_of(argument, text)
         else:
             check_syntax(argument, text)
@@ -180,19 +182,34 @@ class _Binder:
         present = [each for each in items if not _is_missing(each)]
         listed = ", ".join(sorted(self._comparable(each, sql_type) for each in present))
         tests = [f"{column} IN ({listed})"] * bool(present) + [f"{column} IS NULL"] * (len(present) < len(items))
+        numbers = [self.literal(each) for each in present if _is_short_number(each)]
+        if numbers and _is_text(sql_type):
+            # Month 1 may be stored as 01.
+            tests.append(f"TRY_CAST(CAST({column} AS STRING) AS DOUBLE) IN ({', '.join(sorted(numbers))})")
         text = f"({' OR '.join(tests) or 'FALSE'})"
         if sql_type:
+            dates = (f"{column} = {self.literal(each)}" for each in present)
+            refuse_text_dates(argument, " OR ".join(dates), self.engine)
             self.engine.type_of(argument, text.replace(LINE_BREAK, "\n"))
         return text
 
     def _comparable(self, value: object, sql_type: str | None) -> str:
         """`value` in the column's own terms, so that comparing them cannot fail halfway through a scan."""
         text, kind = self.literal(value), (sql_type or "").upper()
-        if kind in ("VARCHAR", "STRING") or kind.startswith("ENUM"):
+        if _is_text(sql_type):
             return text if isinstance(value, str) else f"CAST({text} AS STRING)"
         if kind == "FLOAT" or (isinstance(value, str) and re.fullmatch(r"[\w ]+", kind)):
             return f"TRY_CAST({text} AS {kind})"
         return text
+
+
+def _is_text(sql_type: str | None) -> bool:
+    return (sql_type or "").upper().partition("(")[0] in ("VARCHAR", "STRING", "ENUM")
+
+
+def _is_short_number(value: object) -> bool:
+    """Whether a double tells `value` from its neighbours."""
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 2**53
 
 
 def _is_missing(value: object) -> bool:

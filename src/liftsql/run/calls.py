@@ -1,5 +1,6 @@
 """A call from start to end: check, open the source, bind, plan, and hand over the result."""
 
+import glob
 import os
 import sys
 import warnings
@@ -24,7 +25,9 @@ from liftsql.run.binding import bind
 from liftsql.run.connections import Database, connection
 from liftsql.run.engine import Engine
 from liftsql.run.failures import translated
+from liftsql.run.needs import needs_of
 from liftsql.run.plan import Plan
+from liftsql.run.snapshots import held_still
 from liftsql.sources import Source, one_transaction, open_source, seems_within
 
 if TYPE_CHECKING:
@@ -84,7 +87,7 @@ def single_statement(name: str, /, source: object, con: Database | None = None, 
 
 
 def _exists(path: str) -> bool:
-    return path == "-" or os.path.lexists(path)
+    return path == "-" or os.path.lexists(path) or any(glob.iglob(os.path.expanduser(path), recursive=True))  # noqa: PTH111, PTH207
 
 
 def _function(name: str) -> Function:
@@ -104,25 +107,13 @@ def _bound(
     with _engine(function, values, source, con) as engine:
         is_query = engine.source.is_query or _has_sql(function, values)
         with one_transaction(engine.con) if is_query or engine.source.is_table else nullcontext():
-            yield _held_still(bind(function, values, engine), engine, is_query), engine, said
+            yield held_still(bind(function, values, engine), engine, may_be_random=is_query), engine, said
     for notice in dict.fromkeys(said):
         warnings.warn(notice, LiftsqlWarning, stacklevel=_levels_to_user())
 
 
 def _has_sql(function: Function, values: Arguments) -> bool:
     return any(isinstance(each, Expression) for _, each in column_references(function, values))
-
-
-def _held_still(query: Query, engine: Engine, is_query: bool) -> Query:
-    """Copy rows that are drawn at random, and those that might change before a sort, which no sum would show."""
-    is_exposed = engine.source.is_live and hasattr(steps_of(query), "ranks_every_row")
-    if not (is_exposed or is_query):
-        return query
-    inputs = finished(template("steps/rows").inputs(query))
-    if not (is_exposed or engine.is_volatile(inputs)):
-        return query
-    engine.keep("liftsql_snapshot", inputs)
-    return replace(query, snapshot="liftsql_snapshot")
 
 
 @contextmanager
@@ -136,14 +127,8 @@ def _engine(function: Function, values: Arguments, source: object, con: Database
             with open_spark(database, source, function, values) as engine:
                 yield engine
             return
-        references = list(column_references(function, values))
-        names = [each for _, each in references if isinstance(each, str)]
-        needs_all = function.returns_source_rows or len(names) < len(references) or isinstance(values["predicted"], str)
-        numeric = ("predicted", "challenger", "weight", "exposure", "cost", "payoff")
-        numbers = [each for argument, each in references if argument in numeric and isinstance(each, str)]
-        labels = [each for argument, each in references if argument == "actual" and isinstance(each, str)]
         with (
-            open_source(database, source, None if needs_all else names, numbers, labels) as opened,
+            open_source(database, source, needs_of(function, values)) as opened,
             closing(Engine(database, opened, seems_small)) as engine,
         ):
             yield engine

@@ -29,13 +29,14 @@ def folded(name: str) -> str:
 class Needs:
     """The columns that a call will use, as the user typed them."""
 
-    wanted: Collection[str] | None = None
-    numbers: Collection[str] = ()
-    labels: Collection[str] = ()
+    wanted: Collection[str] | None = None  # None keeps all, as does a name that the source lacks
+    numbers: Collection[str] = ()  # scores and amounts: in a text file NA is missing, and 007 is 7
+    labels: Collection[str] = ()  # targets: NA is missing
+    mentioned: Collection[str] = ()  # what else may name a column, such as the words of a condition
 
     @property
     def named(self) -> tuple[str, ...]:
-        return (*(self.wanted or ()), *self.numbers, *self.labels)
+        return (*(self.wanted or ()), *self.numbers, *self.labels, *self.mentioned)
 
     def names(self, column: str) -> bool:
         return folded(column) in map(folded, self.named)

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from liftsql.catalog import MISSING
 from liftsql.errors import LiftsqlError
 from liftsql.sources.locate import is_gzip
 from liftsql.sources.scratch import unreadable
@@ -26,7 +27,7 @@ _HEAD_CHARACTERS = 1 << 16
 _HEAD_ROWS = 100
 _TAIL_BYTES = 1 << 14
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*(?:[eE][+-]?\d+)?")
-_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:(?:.+ |sub)?totals?|sum|summe|gesamt(?:ergebnis)?|totaal|totale):?", re.IGNORECASE)
 
 type Row = list[str]
 
@@ -67,6 +68,7 @@ def read_layout(path: Path, name: str) -> Layout:
         header.pop()
     if "\0" in "".join(header):
         raise not_utf8(name)
+    _refuse_r_table(first, header, sample, name)
     _refuse_totals(lines[-_HEAD_ROWS:] if is_whole else _tail(path), separator, sample, name)
     line_end = _line_end(raw[: _line_count(lines, separator, skip + 1)], skip + 1, separator, name)
     return Layout(separator, line_end, skip, tuple(header), is_gzip(path), sample)
@@ -76,7 +78,8 @@ def not_utf8(name: str) -> LiftsqlError:
     if name.lower().endswith((".zst", ".bz2", ".xz", ".zip", ".7z", ".lz4")):
         return LiftsqlError(f"source: {name} is compressed, and not with gzip. Unpack it, or pack it as .gz.")
     return LiftsqlError(
-        f'source: {name} is not UTF-8 text. Save it as Parquet, or as CSV in UTF-8 (in Excel: "CSV UTF-8").'
+        f"source: {name} is not UTF-8 text. Unpack it if it is compressed; if not, "
+        'save it as Parquet, or as CSV in UTF-8 (in Excel: "CSV UTF-8").'
     )
 
 
@@ -106,7 +109,7 @@ def _header_index(rows: Sequence[Row], name: str) -> int:
     best, most = None, 0
     for index, row in enumerate(rows):
         filled = [cell for cell in row if cell.strip()]
-        names = sum(not _NUMBER.fullmatch(cell) for cell in filled)
+        names = sum(not (_NUMBER.fullmatch(cell) or cell in MISSING) for cell in filled)
         is_data = names < len(filled) and len(row) >= width and 2 * len(filled) > width
         # A header can hold numbers too, as in "label,0,1,2".
         if is_data and (most > 1 or (best is not None and all(rows[best]) and len(rows[best]) == width)):
@@ -147,6 +150,17 @@ def _tail(path: Path) -> list[str]:
     with path.open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
         return file.read().decode(errors="replace").splitlines()[1:]
+
+
+def _refuse_r_table(first_line: str, header: Row, sample: Sequence[Row], name: str) -> None:
+    """What R's write.table makes by default would be refused anyway, but for a cause that is hard to see."""
+    if len(header) == 1 and re.fullmatch(r'(?:"[^"]*" )+"[^"]*"', first_line.strip()):
+        raise LiftsqlError(f"source: {name} has spaces between its values. Save it with commas or tabs.")
+    if len(sample) > 1 and all(len(row) == len(header) + 1 and row[-1] for row in sample):
+        raise LiftsqlError(
+            f"source: each row of {name} has too many values: one more than the header has names. "
+            "Name the first column, or save the file without row names."
+        )
 
 
 def _refuse_totals(tail: Sequence[str], separator: str, sample: Sequence[Row], name: str) -> None:

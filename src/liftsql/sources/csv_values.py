@@ -53,6 +53,16 @@ def _date(pattern: str, format: str) -> Form:
     return Form(pattern, f"CAST(try_strptime(@, '{format}') AS DATE)")
 
 
+def _numeric_dates(gap: str) -> tuple[Form, ...]:
+    """01/02/2024 stays text unless another value shows which number is the month."""
+    day, month, year = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])", r"\d{4}"
+    return (
+        Form(gap.join([month, month, year]), _TEXT),
+        _date(gap.join([day, month, year]), gap.join(["%d", "%m", "%Y"])),
+        _date(gap.join([month, day, year]), gap.join(["%m", "%d", "%Y"])),
+    )
+
+
 def _number_forms(is_number: bool) -> tuple[Form, ...]:
     # Unless the column is known to hold numbers, 007, +4420 and twenty digits in a row are codes.
     sign, digits = (r"\+?", r"\d+") if is_number else ("", r"(?:0|[1-9]\d{0,17})")
@@ -101,7 +111,6 @@ def _number_forms(is_number: bool) -> tuple[Form, ...]:
 _NUMBERS = {is_number: _number_forms(is_number) for is_number in (False, True)}
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
 _ISO_TIME = r"[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?"
-_DAY, _MONTH = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])"
 _TEXT = "nullif(trim(@), '')"
 _OTHERS = (
     Form(
@@ -115,11 +124,9 @@ _OTHERS = (
     Form(rf"{_ISO_DATE}{_ISO_TIME}(?:Z|[+-]\d\d(?::?\d\d)?)", "TRY_CAST(@ AS TIMESTAMPTZ)"),
     _date(r"\d{4}/\d\d?/\d\d?", "%Y/%m/%d"),
     _date(r"\d\d?\.\d\d?\.\d{4}", "%d.%m.%Y"),
-    _date(r"\d\d? [A-Za-z]{3} \d{4}", "%d %b %Y"),
-    # 01/02/2024 stays text unless another value shows which number is the month.
-    Form(rf"{_MONTH}/{_MONTH}/\d{{4}}", _TEXT),
-    _date(rf"{_DAY}/{_MONTH}/\d{{4}}", "%d/%m/%Y"),
-    _date(rf"{_MONTH}/{_DAY}/\d{{4}}", "%m/%d/%Y"),
+    *(_date(rf"\d\d?{gap}[A-Za-z]{{3}}{gap}\d{{4}}", f"%d{gap}%b{gap}%Y") for gap in (" ", "-", "")),
+    *_numeric_dates("/"),
+    *_numeric_dates("-"),
 )
 _NOTHING = Form("", _TEXT)
 _UNCLEAR = Form(r"[+-]?(?:\d+|[1-9]\d{0,2}[.,]\d{3})", _TEXT)

@@ -24,7 +24,7 @@ def open_json(con: DuckDBPyConnection, files: Files, needs: Needs) -> Iterator[S
     with scratch_table(con) as table:
         with unchanged(files.paths), safe_to_fail(con) as trial:
             try:
-                query = _query(con, files, needs)
+                query = _query(trial, files, needs)
                 for each in dict.fromkeys([trial, con]):
                     each.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {query}")
             except READ_ERRORS as error:
@@ -44,6 +44,7 @@ def _query(con: DuckDBPyConnection, files: Files, needs: Needs) -> str:
         )
     # A column of mixed values, such as numbers and "NA", is found to be JSON.
     types = {name: "VARCHAR" if found[name] == "JSON" else found[name] for name in needs.pick(found)}
+    types |= dict.fromkeys(_other_dates(con, reader, types), "VARCHAR")
     values = [
         f"{text_or_missing(identifier(name))} AS {identifier(name)}"
         if type == "VARCHAR" and needs.na_is_missing(name)
@@ -51,3 +52,14 @@ def _query(con: DuckDBPyConnection, files: Files, needs: Needs) -> str:
         for name, type in types.items()
     ]
     return f"SELECT {', '.join(values)} FROM read_json({reader}, columns = {literal(types)})"
+
+
+def _other_dates(con: DuckDBPyConnection, reader: str, types: dict[str, str]) -> list[str]:
+    """DuckDB guesses at 04-05-06. Only a date that starts with its whole year has one reading."""
+    dates = [name for name, type in types.items() if type.startswith(("DATE", "TIMESTAMP")) and "[" not in type]
+    if not dates:
+        return []
+    tests = ", ".join(rf"bool_and(regexp_matches({identifier(name)}, '^\d{{4}}-'))" for name in dates)
+    as_text = literal(dict.fromkeys(dates, "VARCHAR"))
+    (are_iso,) = con.sql(f"SELECT {tests} FROM read_json({reader}, columns = {as_text})").fetchall()
+    return [name for name, is_iso in zip(dates, are_iso, strict=True) if not is_iso]

@@ -7,7 +7,7 @@ import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -122,20 +122,28 @@ def _expand(name: str) -> tuple[list[Path], str | None]:
     visible = set(map(Path, glob.glob(name, recursive=True)))  # noqa: PTH207
     files: list[Path] = []
     for match in matches:
-        if match in visible and match.is_dir() and "**" not in name:
+        folders = match.parts if match.is_dir() else match.parts[:-1]
+        if match not in visible or any(map(_is_private, set(folders) - set(Path(name).parts))):
+            continue
+        if match.is_dir() and "**" not in name:
             files += _parquet_under(match)[0]
-        elif match in visible and match.is_file() and match.name != "_SUCCESS":
+        elif match.is_file() and match.name != "_SUCCESS":
             files.append(match)
+    _refuse_lake_tables(path.parent for path in files if path.name.lower().endswith(_PARQUET))
     return files, name if files == matches and name.count("**") < 2 else None
 
 
-def _parquet_under(folder: Path) -> tuple[list[Path], str | None]:
-    if (folder / "_delta_log").is_dir() or any(folder.glob("metadata/*.metadata.json")):
-        raise LiftsqlError(
-            f"source: {folder} is a Delta or Iceberg table, whose files also hold deleted rows. "
-            "Pass a DuckDB view or relation over delta_scan or iceberg_scan."
-        )
+def _refuse_lake_tables(folders: Iterable[Path]) -> None:
+    """Refuse `folders` if one is, or lies in, a table whose log says which of its files count."""
+    for folder in sorted({each for given in set(folders) for each in (given.resolve(), *given.resolve().parents)}):
+        if os.path.isdir(folder / "_delta_log") or any(folder.glob("metadata/*.metadata.json")):  # noqa: PTH112
+            raise LiftsqlError(
+                f"source: {folder} is a Delta or Iceberg table, whose files also hold deleted rows. "
+                "Pass a DuckDB view or relation over delta_scan or iceberg_scan."
+            )
 
+
+def _parquet_under(folder: Path) -> tuple[list[Path], str | None]:
     def fail(error: OSError) -> None:
         raise error
 
@@ -147,9 +155,10 @@ def _parquet_under(folder: Path) -> tuple[list[Path], str | None]:
         if name.lower().endswith(_PARQUET) or _is_bare_parquet(Path(parent, name))
     )
     files = [path for path in everything if not any(map(_is_private, path.relative_to(folder).parts))]
+    _refuse_lake_tables([folder, *(path.parent for path in files)])
     if not files:
         raise LiftsqlError(
-            f'source: the folder {folder} holds no Parquet file. For other files give a glob: "{folder}/*.csv".'
+            f'source: the folder {folder} holds no Parquet file. For other files give a glob: "{folder}/**/*.csv".'
         )
     is_plain = files == everything and all(path.suffix == ".parquet" for path in files)
     return files, f"{_exact(folder)}/**/*.parquet" if is_plain else None

@@ -1,7 +1,7 @@
 """Choose the reader that suits a source."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -17,22 +17,11 @@ from liftsql.sources.parquet import open_parquet
 from liftsql.sources.source import Source
 from liftsql.sources.tables import find_table, missing
 
+_EVERYTHING = Needs()
 
-def open_source(
-    con: DuckDBPyConnection,
-    source: object,
-    wanted: Collection[str] | None = None,
-    numbers: Collection[str] = (),
-    labels: Collection[str] = (),
-) -> AbstractContextManager[Source]:
-    """Make `source` scannable on `con` for the length of a `with` block, and leave nothing behind.
 
-    `wanted` names the columns that the caller needs, as the user typed them; None is all. If one of them is
-    missing, every column is kept, so that `find_column` can suggest another. `numbers` names the scores
-    and amounts, and `labels` the targets. In a text file NA is a missing value in both; in numbers,
-    007 is 7.
-    """
-    needs = Needs(wanted, numbers, labels)
+def open_source(con: DuckDBPyConnection, source: object, needs: Needs = _EVERYTHING) -> AbstractContextManager[Source]:
+    """Make `source` scannable on `con` for the length of a `with` block, and leave nothing behind."""
     if _names_rows(source):
         return _open_named(con, source, needs)
     return open_memory(con, source, needs)
@@ -51,7 +40,7 @@ def register(con: DuckDBPyConnection, name: str, data: object) -> None:
     if not isinstance(name, str) or not name:
         raise LiftsqlError(f'name: give the view a name, such as "scored", not {name!r}.')
     if not _names_rows(data):
-        rows = scannable(con, data, Needs())
+        rows = scannable(con, data, _EVERYTHING)
         columns_of(con, rows, "the data")
         _make_way(con, name)
         con.register(name, rows)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
+from liftsql.quoting import literal
 from liftsql.sources.columns import Needs, describe, is_result, refuse_results
 from liftsql.sources.locate import Files, exact_argument, path_argument
 from liftsql.sources.scratch import READ_ERRORS, unreadable
@@ -39,8 +40,22 @@ def _describe(con: DuckDBPyConnection, files: Files, needs: Needs) -> Source:
     if len(files.paths) > 1 and is_result(columns):
         headers = f"SELECT file_name, list(name) FROM parquet_schema({listed}) GROUP BY ALL ORDER BY file_name"
         refuse_results(dict(con.sql(headers).fetchall()))
+    if len(files.paths) != 1:
+        _refuse_rounding(con, listed, {name: columns[name] for name in needs.pick(columns)})
     needs.refuse_twins(_stored_names(con, listed, list(columns), needs), files.name)
     return Source(item, files.name, columns, f"read_parquet({path_argument(files.patterns)}{options})", files.paths)
+
+
+def _refuse_rounding(con: DuckDBPyConnection, listed: str, columns: dict[str, str]) -> None:
+    """Where the decimals of several files need over 38 digits together, DuckDB drops those after the point."""
+    for name, type in columns.items():
+        if widest := re.fullmatch(r"DECIMAL\(38, ?(\d+)\)", type):
+            finer = f"FROM parquet_schema({listed}) WHERE lower(name) = lower({literal(name)}) AND scale > {widest[1]}"
+            for file, scale in con.sql(f"SELECT file_name, scale {finer} LIMIT 1").fetchall():
+                raise LiftsqlError(
+                    f'source: column "{name}" has {scale} decimals in {file}, but beside the other files it would be '
+                    f"rounded to {widest[1]}. Store it with one type in all files, such as DOUBLE."
+                )
 
 
 def _reads_partitions(files: Files, stored: dict[str, str]) -> bool:

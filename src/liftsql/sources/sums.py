@@ -1,6 +1,6 @@
 """Notice a spreadsheet's row of totals that has no label."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from duckdb import DuckDBPyConnection
 
@@ -15,31 +15,40 @@ FILE = "liftsql_file"
 
 
 def refuse_sums(con: DuckDBPyConnection, table: str, columns: Mapping[str, str], files: Files, needs: Needs) -> None:
-    """Such a row holds half of each column's sum over its file."""
-    amounts = [name for name, type in columns.items() if needs.na_is_missing(name) and type in ("BIGINT", "DOUBLE")]
+    """Such a row holds half of a column's sum, over all rows or over its file. Some columns may hold averages."""
+    amounts = [name for name, type in columns.items() if needs.names(name) and type in ("BIGINT", "DOUBLE")]
     if len(amounts) < 2:
         return
     cells = [f"CAST({identifier(name)} AS DOUBLE)" for name in amounts]
-    has_several = len(files.paths) > 1
-    # A quick look first: in a column of one sign, the total is the value furthest from zero.
-    stands_out = " OR ".join(_is_half(f"max(abs({cell}))", f"abs(sum({cell}))") for cell in cells)
-    suspects = f"SELECT {FILE if has_several else 'count(*)'} FROM {table} GROUP BY ALL HAVING {stands_out}"
-    if not execute(con, suspects).fetchall():
-        return
-    whole = f"OVER (PARTITION BY {FILE})" if has_several else "OVER ()"
-    is_sum = " AND ".join(_is_half(cell, f"sum({cell}) {whole}") for cell in cells)
-    # Among a few values that may be chance.
-    counts = ", ".join(f"count_if({cell} <> 0) {whole}" for cell in cells)
-    only = f"WHERE {FILE} IN ({suspects})" * has_several
-    names = literal([str(path) for path in files.paths])
-    named = f"list_filter({names}, lambda path: hash(path) = {FILE})[1]" if has_several else "NULL"
-    totals = f"SELECT {named} FROM {table} {only} QUALIFY {is_sum} AND greatest({counts}) > 10"
-    for (file,) in con.execute(f"{totals} ORDER BY ALL LIMIT 1").fetchall():
+    places = [files.name] if _groups_with_a_total(con, table, cells, "NULL") else []
+    if len(files.paths) > 1 and (hashes := _groups_with_a_total(con, table, cells, FILE)):
+        paths = f"unnest({literal([str(path) for path in files.paths])}) AS listed (path)"
+        named = con.sql(f"FROM {paths} WHERE hash(path) = {hashes[0]}").fetchall()
+        places.append(named[0][0] if named else files.name)
+    if places:
         listed = ", ".join(f'"{name}"' for name in amounts)
         raise LiftsqlError(
-            f"source: in each of {listed}, one row of {file or files.name} equals all others together, so it looks "
+            f"source: in at least two of {listed}, one row of {places[0]} equals all others together, so it looks "
             "like a row of totals. Remove it, or save the file as Parquet if it is data."
         )
+
+
+def _groups_with_a_total(con: DuckDBPyConnection, table: str, cells: Sequence[str], key: str) -> list[object]:
+    # A quick look first: in a column of one sign, the total is the value furthest from zero.
+    stands_out = " OR ".join(_is_half(f"max(abs({cell}))", f"abs(sum({cell}))") for cell in cells)
+    if not execute(con, f"SELECT {key} FROM {table} GROUP BY ALL HAVING {stands_out}").fetchall():
+        return []
+    # Among a few values that may be chance: each of two events is half of their sum.
+    counts = [f"count_if({cell} <> 0) OVER whole" for cell in cells]
+    matches = " + ".join(
+        f"CAST(({_is_half(cell, f'sum({cell}) OVER whole')} AND {count} > 2) IS TRUE AS INTEGER)"
+        for cell, count in zip(cells, counts, strict=True)
+    )
+    found = con.execute(
+        f"SELECT {key} FROM {table} WINDOW whole AS (PARTITION BY {key}) "
+        f"QUALIFY {matches} > 1 AND greatest({', '.join(counts)}) > 10 ORDER BY ALL"
+    )
+    return [group for (group,) in found.fetchall()]
 
 
 def _is_half(value: str, total: str) -> str:
