@@ -90,22 +90,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -301,7 +303,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
                     END AS VARCHAR))) <> ''
@@ -313,7 +315,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -322,7 +324,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -333,7 +335,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -876,22 +878,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -1027,7 +1031,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
                     END AS VARCHAR))) <> ''
@@ -1039,7 +1043,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -1048,7 +1052,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -1059,7 +1063,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -1414,22 +1418,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -1650,7 +1656,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
                     END AS VARCHAR))) <> ''
@@ -1662,7 +1668,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -1671,7 +1677,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN challenger_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_challenger_1
                 END IS NOT NULL
@@ -1680,7 +1686,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'challenger: the column holds ''' || left(CAST(liftsql_challenger_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -1691,7 +1697,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -2224,47 +2230,47 @@ liftsql_labels AS (
         WHEN typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
             THEN nullif(trim(CAST(CASE
                 WHEN liftsql_is_csv
-                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS VARCHAR)), '')
         WHEN NOT (isfinite(TRY_CAST(CASE
             WHEN liftsql_is_csv
-            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE)) OR isinf(TRY_CAST(CASE
             WHEN liftsql_is_csv
-            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE)))
             THEN NULL
         WHEN trim(CAST(CASE
             WHEN liftsql_is_csv
-            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS VARCHAR)) LIKE '%.%' AND TRY_CAST(CASE
             WHEN liftsql_is_csv
-            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE) = floor(TRY_CAST(CASE
             WHEN liftsql_is_csv
-            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS DOUBLE))
             THEN CAST(TRY_CAST(CASE
                 WHEN liftsql_is_csv
-                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS BIGINT) AS VARCHAR)
         ELSE trim(CAST(CASE
             WHEN liftsql_is_csv
-            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                 THEN NULL
             ELSE liftsql_actual
         END AS VARCHAR))
@@ -2345,47 +2351,47 @@ liftsql_numbers AS NOT MATERIALIZED (
             WHEN typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN nullif(trim(CAST(CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
                 END AS VARCHAR)), '')
             WHEN NOT (isfinite(TRY_CAST(CASE
                 WHEN liftsql_is_csv
-                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE)) OR isinf(TRY_CAST(CASE
                 WHEN liftsql_is_csv
-                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE)))
                 THEN NULL
             WHEN trim(CAST(CASE
                 WHEN liftsql_is_csv
-                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS VARCHAR)) LIKE '%.%' AND TRY_CAST(CASE
                 WHEN liftsql_is_csv
-                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE) = floor(TRY_CAST(CASE
                 WHEN liftsql_is_csv
-                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS DOUBLE))
                 THEN CAST(TRY_CAST(CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_actual
                 END AS BIGINT) AS VARCHAR)
             ELSE trim(CAST(CASE
                 WHEN liftsql_is_csv
-                AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                     THEN NULL
                 ELSE liftsql_actual
             END AS VARCHAR))
@@ -2545,7 +2551,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -2554,7 +2560,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN all_scores_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_all_scores AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_all_scores AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_all_scores
                 END IS NOT NULL
@@ -2563,7 +2569,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the map holds ''' || left(CAST(liftsql_all_scores AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -2574,7 +2580,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -3111,22 +3117,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -3283,7 +3291,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
                     END AS VARCHAR))) <> ''
@@ -3295,7 +3303,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -3304,7 +3312,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -3315,7 +3323,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -3755,22 +3763,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -3919,7 +3929,7 @@ liftsql_audit AS MATERIALIZED (
                     WHEN positive IS NOT NULL THEN actual_value = 0
                     ELSE actual_value IS NULL AND lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
                     END AS VARCHAR))) <> ''
@@ -3931,7 +3941,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -3940,7 +3950,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN exposure_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_exposure AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_exposure
                 END IS NOT NULL
@@ -3951,7 +3961,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'exposure: the column holds ''' || left(CAST(liftsql_exposure AS VARCHAR), 80) || ''', which is negative'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -4347,22 +4357,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -4557,7 +4569,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -4571,7 +4583,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -4580,7 +4592,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -4589,7 +4601,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -4598,7 +4610,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -4607,7 +4619,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -4616,7 +4628,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -4953,22 +4965,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -5139,7 +5153,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -5153,7 +5167,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -5162,7 +5176,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -5171,7 +5185,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -5180,7 +5194,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -5189,7 +5203,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -5198,7 +5212,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -5815,22 +5829,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -6025,7 +6041,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -6039,7 +6055,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -6048,7 +6064,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -6057,7 +6073,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -6066,7 +6082,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -6075,7 +6091,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -6084,7 +6100,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -6095,7 +6111,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'weight: the column holds ''' || left(CAST(liftsql_weight AS VARCHAR), 80) || ''', which is negative'
                 WHEN cost_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_cost AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_cost AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_cost
                 END IS NOT NULL
@@ -6784,22 +6800,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -6981,7 +6999,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -6995,7 +7013,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -7004,7 +7022,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -7013,7 +7031,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -7022,7 +7040,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -7031,7 +7049,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -7040,7 +7058,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -7742,22 +7760,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -7928,7 +7948,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -7942,7 +7962,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -7951,7 +7971,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -7960,7 +7980,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -7969,7 +7989,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -7978,7 +7998,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -7987,7 +8007,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -8613,22 +8633,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -8737,7 +8759,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -8751,7 +8773,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -8760,7 +8782,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -8999,22 +9021,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -9149,7 +9173,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -9163,7 +9187,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -9172,7 +9196,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL
@@ -9331,22 +9355,24 @@ liftsql_numbers AS NOT MATERIALIZED (
         CASE
             WHEN positive IS NOT NULL AND typeof(liftsql_actual) SIMILAR TO 'VARCHAR.*|ENUM.*'
                 THEN CASE
-                    WHEN lower(trim(CAST(CASE
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('1', '1.0', 'true', 'yes') THEN CAST(nullif(lower(trim(CAST(CASE
                         WHEN liftsql_is_csv
-                        AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                             THEN NULL
                         ELSE liftsql_actual
-                    END AS VARCHAR))) = lower(trim(CAST(positive AS VARCHAR))) THEN 1e0
-                    WHEN CASE
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(liftsql_actual AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(liftsql_actual AS VARCHAR) AS DOUBLE)
-                    END = CASE
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('yes', 'y', 'true') THEN 1e0
-                        WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('no', 'n', 'false') THEN 0e0
-                        ELSE TRY_CAST(CAST(positive AS VARCHAR) AS DOUBLE)
-                    END THEN 1e0
-                    WHEN NOT array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR))) THEN 0e0
+                    END AS VARCHAR))), '') IN ('1', '1.0', 'true', 'yes') AS DOUBLE)
+                    WHEN lower(trim(CAST(positive AS VARCHAR))) IN ('0', '0.0', 'false', 'no') THEN CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') IN ('0', '0.0', 'false', 'no') AS DOUBLE)
+                    ELSE CAST(nullif(lower(trim(CAST(CASE
+                        WHEN liftsql_is_csv
+                        AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            THEN NULL
+                        ELSE liftsql_actual
+                    END AS VARCHAR))), '') = lower(trim(CAST(positive AS VARCHAR))) AS DOUBLE)
                 END
             WHEN positive IS NOT NULL
                 THEN CASE
@@ -9532,7 +9558,7 @@ liftsql_audit AS MATERIALIZED (
                     ELSE (
                         actual_value IS NULL AND lower(trim(CAST(CASE
                             WHEN liftsql_is_csv
-                            AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
+                            AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_actual AS VARCHAR)))
                                 THEN NULL
                             ELSE liftsql_actual
                         END AS VARCHAR))) <> ''
@@ -9546,7 +9572,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'actual: the column holds ''' || left(CAST(liftsql_actual AS VARCHAR), 80) || ''', which is infinite'
                 WHEN predicted_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_predicted_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_predicted_1
                 END IS NOT NULL
@@ -9555,7 +9581,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'predicted: the column holds ''' || left(CAST(liftsql_predicted_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN challenger_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_challenger_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_challenger_1
                 END IS NOT NULL
@@ -9564,7 +9590,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'challenger: the column holds ''' || left(CAST(liftsql_challenger_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tp_1
                 END IS NOT NULL
@@ -9573,7 +9599,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tp holds ''' || left(CAST(liftsql_tp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fp_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fp_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fp_1
                 END IS NOT NULL
@@ -9582,7 +9608,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fp holds ''' || left(CAST(liftsql_fp_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN fn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_fn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_fn_1
                 END IS NOT NULL
@@ -9591,7 +9617,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: fn holds ''' || left(CAST(liftsql_fn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN tn_1_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_tn_1 AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_tn_1
                 END IS NOT NULL
@@ -9600,7 +9626,7 @@ liftsql_audit AS MATERIALIZED (
                     THEN 'payoff: tn holds ''' || left(CAST(liftsql_tn_1 AS VARCHAR), 80) || ''', which is infinite'
                 WHEN weight_value IS NULL AND CASE
                     WHEN liftsql_is_csv
-                    AND array_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
+                    AND list_contains(['', 'NA', 'N/A', 'n/a', '#N/A', '<NA>', 'NULL', 'null', 'NaN', 'nan', '\N', '.'], trim(CAST(liftsql_weight AS VARCHAR)))
                         THEN NULL
                     ELSE liftsql_weight
                 END IS NOT NULL

@@ -4,10 +4,6 @@
 CAST({{ value }} AS {{ 'STRING' if q.on_spark else 'VARCHAR' }})
 {%- endmacro %}
 
-{% macro array(q, values) -%}
-{{ ('array(%s)' if q.on_spark else '[%s]') % values | map('literal', q) | join(', ') }}
-{%- endmacro %}
-
 {# A value for an error message. #}
 {% macro shown(q, value) -%}
 left({{ "replace(%s, 'Infinity', 'inf')" % text(q, value) if q.on_spark else text(q, value) }}, 80)

@@ -6,13 +6,9 @@
 lower(trim({{ dialect.text(q, value) }}))
 {%- endmacro %}
 
-{% macro spells_missing(q, value) -%}
-array_contains({{ dialect.array(q, missing_cells) }}, trim({{ dialect.text(q, value) }}))
-{%- endmacro %}
-
 {# A number or label as given. Python's CSV reader has made NA a NULL by now; a macro's has not. #}
 {% macro present(q, value) -%}
-{{ cases((q.is_macro and all_of('liftsql_is_csv', spells_missing(q, value)), 'NULL'), otherwise=value) }}
+{{ cases((q.is_macro and all_of('liftsql_is_csv', 'list_contains(%s, trim(%s))' % (missing_cells, dialect.text(q, value))), 'NULL'), otherwise=value) }}
 {%- endmacro %}
 
 {% macro spelled_number(q, value) -%}
@@ -23,16 +19,18 @@ CASE
 END
 {%- endmacro %}
 
-{# The target as a number. With `positive` that is 1 or 0, but NA, NaN and infinity stay, to be skipped or refused. #}
+{# The target as a number. With `positive` that is 1 or 0, but a blank, NaN and infinity stay, to be skipped or refused. #}
 {% macro actual_number(q) -%}
 {% set actual = q.actual.raw %}
 {% set number = 'TRY_CAST(%s AS DOUBLE)' % actual %}
+{% set label, event = "nullif(%s, '')" % folded(q, present(q, actual)), folded(q, q.positive) %}
+{# Files of different types, read together, spell one label in several ways. #}
 {% set matches_text %}
 CASE
-    WHEN {{ folded(q, present(q, actual)) }} = {{ folded(q, q.positive) }} THEN 1e0
-    {# Files that are read together may spell one label as 1, 1.0 and TRUE. #}
-    WHEN {{ spelled_number(q, actual) }} = {{ spelled_number(q, q.positive) }} THEN 1e0
-    {{ 'ELSE 0e0' if q.is_clean else 'WHEN NOT %s THEN 0e0' % spells_missing(q, actual) }}
+    {% for spellings in ("('1', '1.0', 'true', 'yes')", "('0', '0.0', 'false', 'no')") %}
+    WHEN {{ event }} IN {{ spellings }} THEN CAST({{ label }} IN {{ spellings }} AS DOUBLE)
+    {% endfor %}
+    ELSE CAST({{ label }} = {{ event }} AS DOUBLE)
 END
 {%- endset %}
 {% set matches_number %}

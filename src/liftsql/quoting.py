@@ -38,8 +38,8 @@ def column_or_expression(text: str) -> str | Expression:
 
 
 def names_in(*expressions: str) -> list[str]:
-    """The words and quoted names outside the strings and comments of `expressions`. Any of them may be a column."""
-    tokens = r"""'(?:[^']|'')*'|--.*|"((?:[^"]|"")*)"|([^\W\d]\w*+)(?!\s*\()|\w+"""
+    """The words and quoted names outside the strings, casts and comments of `expressions`. Any may be a column."""
+    tokens = r"""'(?:[^']|'')*'|--.*|::\s*\w+|"((?:[^"]|"")*)"|([^\W\d]\w*+)(?!\s*[('])|\w+"""
     found = (pair for expression in expressions for pair in re.findall(tokens, expression))
     return [quoted.replace('""', '"') or word for quoted, word in found if quoted or word]
 

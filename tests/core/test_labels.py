@@ -45,7 +45,8 @@ def test_usual_labels_need_no_positive(interface, labels):
         ([False, True, False, True], False),
         (["no", "yes", "no", "yes"], "no"),
         (["1.0", "0", "TRUE", "FALSE"], 1),
-        (["NA", "EU", "NA", "EU"], "NA"),
+        (["EU", "NA", "EU", "NA"], "EU"),
+        (["250.10", "250.1", "250.10", "V45"], "250.10"),
     ],
     ids=str,
 )
@@ -79,7 +80,7 @@ def test_one_label_that_is_not_the_event_is_accepted(interface):
     assert cells(measure(interface, ["good", "Good ", "good", "good"], positive="bad")) == (0, 3, 0, 1)
 
 
-@pytest.mark.parametrize("missing", [None, " ", "NA", "."])
+@pytest.mark.parametrize("missing", [None, " "])
 def test_a_missing_label_is_skipped_rather_than_negative(interface, missing):
     row = measure(interface, ["bad", missing, "bad", "good"], positive="bad")
     assert (cells(row), row["rows_skipped"]) == ((2, 0, 0, 1), 1)

@@ -211,12 +211,19 @@ def test_a_row_of_totals_may_hold_an_average(read):
         read(saved(rows), numbers=["rate", "years"], labels=["claims"])
 
 
+def test_a_few_claims_of_which_one_is_half_are_data(read):
+    rows = "claims,paid,rate\n1,500,0.5\n1,500,0.5\n2,1000,0.5\n" + "0,0,0.25\n" * 20
+    assert sum(read(saved(rows), numbers=["paid", "rate"], labels=["claims"])["claims"]) == 4
+
+
 def test_a_first_row_with_na_is_not_the_header(read):
     assert read(saved(",y,x\nP1,Yes,NA\nP2,No,0.5\n"))["x"] == [None, 0.5]
+    assert list(read(saved("Source,N/A,\ny,x,NA\n1,2,3\n"))) == ["y", "x", "NA"]
 
 
 def test_total_can_be_a_label(read):
     assert read(saved("loss,x\nTotal,9\nPartial,1\nTotal,8\n"))["x"] == [9, 1, 8]
+    assert read(saved("brand,x\nPlain,9\nFresh,1\nCare Total,8\n"))["x"] == [9, 1, 8]
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_partitions_become_columns_and_unfinished_files_do_not_count(read):
     assert read("table/year=2024") == {"score": [2], "year": [2024], "zip": ["02"]}
     for pattern in ("table/year=*", "table/*", "table/**/*.parquet", "table/*/*/part.parquet"):
         assert read(pattern)["score"] == [1, 2]
-    assert read("table/_temporary/*/*.parquet")["score"] == [3]
+    assert read("table/_temp*/*/*.parquet")["score"] == [3]
 
 
 @pytest.mark.parametrize("source", ["lake", "lake/delta/year=1", "lake/delta/*/*.parquet", "lake/**/*.parquet"])
@@ -59,8 +59,8 @@ def test_decimals_are_not_rounded_to_suit_another_file(read):
     parquet("a.parquet", cost=pa.array([Decimal(1)], pa.decimal128(38, 0)), id=[1])
     parquet("b.parquet", cost=pa.array([Decimal("0.75")], pa.decimal128(10, 4)), id=[2])
     with pytest.raises(LiftsqlError, match=r'"cost" has 4 decimals in b\.parquet'):
-        read("*.parquet")
-    assert liftsql.lift_table("*.parquet", "id", "id", bins=1)["row_count"].to_pylist() == [2]
+        read("*.parquet", numbers=["cost"])
+    assert liftsql.lift_table("*.parquet", "id", "id", bins=1, slice="id > 0")["row_count"].to_pylist() == [2]
 
 
 def test_json_dates_are_not_guessed_at(read):

@@ -111,6 +111,8 @@ def test_a_file_that_lacks_a_column_of_the_slice_is_not_dropped():
     Path("b.csv").write_text("y,p,split\n1,0.9,h\n")
     with pytest.raises(liftsql.LiftsqlError, match=r'b\.csv has no column "part"'):
         rows_in("*.csv", slice="part = 'h'")
+    with pytest.raises(liftsql.LiftsqlError, match=r'b\.csv has no column "part"'):
+        liftsql.report("*.csv", "y", "p", slices={"held": "part = 'h'"}, output="report.html")
     assert rows_in("*.csv", slice="'part' <> 'split'") == 2
 
 
@@ -120,10 +122,36 @@ def test_a_slice_by_values_finds_them_however_they_are_stored():
     assert rows_in(rows, slice={"day": np.datetime64("1970-01-02", "ns")}) == 1
 
 
-def test_na_in_a_target_is_skipped_by_any_route(con):
-    Path("a.csv").write_text("status,p,land\nbad,0.9,NA\ngood,0.2,ZA\nNA,0.95,ZA\n")
-    liftsql.register(con, "loans", "a.csv")
-    for source, actual, positive in (("loans", "status", "bad"), ("a.csv", liftsql.sql("status = 'bad'"), None)):
-        with pytest.warns(liftsql.LiftsqlWarning, match="Skipped 1 row"):
-            assert liftsql.roc_summary(source, actual, "p", positive=positive, con=con)["auc"].to_pylist() == [1]
-    assert liftsql.roc_summary("a.csv", liftsql.sql("land = 'NA'"), "p")["auc"].to_pylist() == [0.5]
+def test_an_expression_for_the_target_must_say_what_na_is():
+    Path("a.csv").write_text("status,p\nbad,0.9\ngood,0.2\nNA,0.95\n")
+
+    def auc(target):
+        with warnings.catch_warnings(action="ignore"):
+            return liftsql.roc_summary("a.csv", liftsql.sql(target), "p")["auc"][0].as_py()
+
+    with pytest.raises(liftsql.LiftsqlError, match="holds 'NA', which may be a missing value or a label"):
+        auc("status = 'bad'")
+    assert auc("nullif(status, 'NA') = 'bad'") == 1
+    assert auc("status = 'bad' AND status <> 'NA'") == 0.5
+
+
+@pytest.mark.parametrize(
+    ("values", "condition"),
+    [
+        (["2024-01", "pre-2020"], "date = '2024-01'"),
+        (["2024/01/15", "2024/02/15"], "date = DATE '2024-01-15'"),
+        (["01/02/2024", "01/08/2024"], "strptime(date, '%d/%m/%Y')::date > '2024-07-01'"),
+        (["3.1", "3.10"], {"date": 3.1}),
+        (["01", "1.0"], {"date": 1}),
+    ],
+    ids=str,
+)
+def test_conditions_on_text_that_are_clear(values, condition):
+    assert rows_in({"y": [0, 1], "p": [1, 2], "date": values}, slice=condition) == 1
+
+
+def test_a_date_in_a_slice_by_values_starts_with_its_year():
+    Path("a.csv").write_text("y,p,d\n0,0.1,13-Jan-2024\n1,0.9,14-Jan-2024\n")
+    with pytest.raises(liftsql.LiftsqlError, match="Write '13-Jan-2024' like 2024-01-31"):
+        rows_in("a.csv", slice={"d": "13-Jan-2024"})
+    assert rows_in("a.csv", slice={"d": "2024-01-13"}) == 1

@@ -86,7 +86,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(
         {name: getattr(fragments, name) for name in _FRAGMENTS},
         constraints=[each.name for each in catalog.CONSTRAINTS],
-        missing_cells=catalog.MISSING,
+        missing_cells=literal(catalog.MISSING),
         short_curve_rows_per_point=catalog.SHORT_CURVE_ROWS_PER_POINT,
         clashes=catalog.CLASHES,
         max_thresholds=catalog.MAX_THRESHOLDS,

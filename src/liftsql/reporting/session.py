@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from liftsql.catalog import CONSTRAINTS, FUNCTIONS, Function
 from liftsql.errors import LiftsqlError
+from liftsql.quoting import Expression, names_in
 from liftsql.render.query import Query
 from liftsql.render.templates import finished, steps_of, template
 from liftsql.reporting.plans import BinsPlan, PointsPlan
@@ -92,9 +93,11 @@ def open_session(
     """`arguments` are checked as those of `function` before any data is read."""
     if type(source).__module__.startswith("pyspark."):
         raise LiftsqlError("source: a report cannot run on Spark. Write the scored columns to Parquet first.")
-    values = checked(FUNCTIONS[function], _taken_by(FUNCTIONS[function], arguments))
-    keeps_all = bool(arguments.get("slices") or arguments.get("drill_down"))
-    needs = needs_of(FUNCTIONS[function], values, keeps_all=keeps_all)
+    needs = needs_of(FUNCTIONS[function], checked(FUNCTIONS[function], _taken_by(FUNCTIONS[function], arguments)))
+    slices, shows_rows = arguments.get("slices") or {}, bool(arguments.get("drill_down"))
+    if slices or shows_rows:
+        mentioned = [*needs.mentioned, *(name for each in slices.values() for name in _names_of(each))]
+        needs = replace(needs, wanted=None, mentioned=mentioned, returns_rows=shows_rows)
     with (
         connection(con) as database,
         open_source(database, source, needs) as opened,
@@ -109,3 +112,9 @@ def open_session(
 
 def _taken_by(function: Function, arguments: Mapping[str, Any]) -> dict[str, Any]:
     return {each.name: arguments[each.name] for each in function.arguments if each.name in arguments}
+
+
+def _names_of(condition: object) -> list[str]:
+    if isinstance(condition, Mapping):
+        return list(map(str, condition))
+    return names_in(condition.text if isinstance(condition, Expression) else str(condition))

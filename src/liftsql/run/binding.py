@@ -180,12 +180,17 @@ class _Binder:
         wanted = plain(wanted)
         items = [plain(each) for each in wanted] if isinstance(wanted, _COLLECTIONS) else [wanted]
         present = [each for each in items if not _is_missing(each)]
+        if (sql_type or "").upper().startswith(("DATE", "TIMESTAMP")):
+            for each in (each for each in present if isinstance(each, str) and not re.match(r"\s*\d{4}\D", each)):
+                raise LiftsqlError(f'{argument}: column "{name}" holds dates. Write {each!r} like 2024-01-31.')
         listed = ", ".join(sorted(self._comparable(each, sql_type) for each in present))
         tests = [f"{column} IN ({listed})"] * bool(present) + [f"{column} IS NULL"] * (len(present) < len(items))
-        numbers = [self.literal(each) for each in present if _is_short_number(each)]
+        numbers = [str(each) for each in present if type(each) is int and 0 <= each < 2**63]
         if numbers and _is_text(sql_type):
             # Month 1 may be stored as 01.
-            tests.append(f"TRY_CAST(CAST({column} AS STRING) AS DOUBLE) IN ({', '.join(sorted(numbers))})")
+            code = f"CAST({column} AS STRING)"
+            is_digits = f"translate({code}, '0123456789', '') = ''"
+            tests.append(f"({is_digits} AND TRY_CAST({code} AS BIGINT) IN ({', '.join(sorted(numbers))}))")
         text = f"({' OR '.join(tests) or 'FALSE'})"
         if sql_type:
             dates = (f"{column} = {self.literal(each)}" for each in present)
@@ -205,11 +210,6 @@ class _Binder:
 
 def _is_text(sql_type: str | None) -> bool:
     return (sql_type or "").upper().partition("(")[0] in ("VARCHAR", "STRING", "ENUM")
-
-
-def _is_short_number(value: object) -> bool:
-    """Whether a double tells `value` from its neighbours."""
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 2**53
 
 
 def _is_missing(value: object) -> bool:

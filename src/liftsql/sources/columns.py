@@ -33,6 +33,8 @@ class Needs:
     numbers: Collection[str] = ()  # scores and amounts: in a text file NA is missing, and 007 is 7
     labels: Collection[str] = ()  # targets: NA is missing
     mentioned: Collection[str] = ()  # what else may name a column, such as the words of a condition
+    target_sql: str = ""  # the target, if it is an expression
+    returns_rows: bool = False  # every column will show in the result
 
     @property
     def named(self) -> tuple[str, ...]:

@@ -27,7 +27,9 @@ _HEAD_CHARACTERS = 1 << 16
 _HEAD_ROWS = 100
 _TAIL_BYTES = 1 << 14
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*(?:[eE][+-]?\d+)?")
-_TOTAL = re.compile(r"(?:(?:.+ |sub)?totals?|sum|summe|gesamt(?:ergebnis)?|totaal|totale):?", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(?:(?:grand |overall |portfolio |sub)?totals?|sum|summe|gesamt(?:ergebnis)?|totaal|totale):?", re.IGNORECASE
+)
 
 type Row = list[str]
 
@@ -109,10 +111,13 @@ def _header_index(rows: Sequence[Row], name: str) -> int:
     best, most = None, 0
     for index, row in enumerate(rows):
         filled = [cell for cell in row if cell.strip()]
-        names = sum(not (_NUMBER.fullmatch(cell) or cell in MISSING) for cell in filled)
+        names = sum(not _NUMBER.fullmatch(cell) for cell in filled)
         is_data = names < len(filled) and len(row) >= width and 2 * len(filled) > width
         # A header can hold numbers too, as in "label,0,1,2".
         if is_data and (most > 1 or (best is not None and all(rows[best]) and len(rows[best]) == width)):
+            break
+        # Below a header whose index column has no name, a row with NA for its number would have more names.
+        if best is not None and len(rows[best]) == width > 2 and all(rows[best][1:]) and set(filled) & set(MISSING):
             break
         if names > most or (is_data and names):
             best, most = index, names
@@ -170,7 +175,10 @@ def _refuse_totals(tail: Sequence[str], separator: str, sample: Sequence[Row], n
     # "Total" is also an ordinary label, as in a total loss, but then other rows have it too.
     others = [row for row in (*before, *sample) if row != last]
     for index, label in enumerate(last):
-        if sample and _TOTAL.fullmatch(label) and not any(row[index : index + 1] == [label] for row in others):
+        # Excel labels a subtotal with the group above it.
+        is_subtotal = any(f"{cell} total".lower() == label.lower() for row in before for cell in row[index : index + 1])
+        is_total = is_subtotal or _TOTAL.fullmatch(label)
+        if sample and is_total and not any(row[index : index + 1] == [label] for row in others):
             raise LiftsqlError(
                 f'source: the last row of {name} says "{label}", so it looks like a row of totals. '
                 "Remove it, or move it up if it is data."

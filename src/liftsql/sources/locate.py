@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
@@ -121,9 +122,13 @@ def _expand(name: str) -> tuple[list[Path], str | None]:
     matches = sorted(map(Path, glob.glob(name, recursive=True, include_hidden=True)))  # noqa: PTH207
     visible = set(map(Path, glob.glob(name, recursive=True)))  # noqa: PTH207
     files: list[Path] = []
+
+    def is_asked_for(folder: str) -> bool:
+        return any(_is_private(part) and fnmatchcase(folder, part) for part in Path(name).parts)
+
     for match in matches:
         folders = match.parts if match.is_dir() else match.parts[:-1]
-        if match not in visible or any(map(_is_private, set(folders) - set(Path(name).parts))):
+        if match not in visible or any(_is_private(each) and not is_asked_for(each) for each in folders):
             continue
         if match.is_dir() and "**" not in name:
             files += _parquet_under(match)[0]
@@ -136,7 +141,7 @@ def _expand(name: str) -> tuple[list[Path], str | None]:
 def _refuse_lake_tables(folders: Iterable[Path]) -> None:
     """Refuse `folders` if one is, or lies in, a table whose log says which of its files count."""
     for folder in sorted({each for given in set(folders) for each in (given.resolve(), *given.resolve().parents)}):
-        if os.path.isdir(folder / "_delta_log") or any(folder.glob("metadata/*.metadata.json")):  # noqa: PTH112
+        if os.path.isdir(folder / "_delta_log") or any(folder.glob("metadata/[v0-9]*[0-9]*.metadata.json")):  # noqa: PTH112
             raise LiftsqlError(
                 f"source: {folder} is a Delta or Iceberg table, whose files also hold deleted rows. "
                 "Pass a DuckDB view or relation over delta_scan or iceberg_scan."

@@ -17,7 +17,7 @@ from liftsql.sources.parquet import open_parquet
 from liftsql.sources.source import Source
 from liftsql.sources.tables import find_table, missing
 
-_EVERYTHING = Needs()
+_EVERYTHING = Needs(returns_rows=True)
 
 
 def open_source(con: DuckDBPyConnection, source: object, needs: Needs = _EVERYTHING) -> AbstractContextManager[Source]:

@@ -41,7 +41,8 @@ def _describe(con: DuckDBPyConnection, files: Files, needs: Needs) -> Source:
         headers = f"SELECT file_name, list(name) FROM parquet_schema({listed}) GROUP BY ALL ORDER BY file_name"
         refuse_results(dict(con.sql(headers).fetchall()))
     if len(files.paths) != 1:
-        _refuse_rounding(con, listed, {name: columns[name] for name in needs.pick(columns)})
+        used = {name: type for name, type in columns.items() if needs.returns_rows or needs.names(name)}
+        _refuse_rounding(con, listed, used)
     needs.refuse_twins(_stored_names(con, listed, list(columns), needs), files.name)
     return Source(item, files.name, columns, f"read_parquet({path_argument(files.patterns)}{options})", files.paths)
 

@@ -39,14 +39,13 @@ def _groups_with_a_total(con: DuckDBPyConnection, table: str, cells: Sequence[st
     if not execute(con, f"SELECT {key} FROM {table} GROUP BY ALL HAVING {stands_out}").fetchall():
         return []
     # Among a few values that may be chance: each of two events is half of their sum.
-    counts = [f"count_if({cell} <> 0) OVER whole" for cell in cells]
-    matches = " + ".join(
-        f"CAST(({_is_half(cell, f'sum({cell}) OVER whole')} AND {count} > 2) IS TRUE AS INTEGER)"
-        for cell, count in zip(cells, counts, strict=True)
+    counts = ", ".join(
+        f"if({_is_half(cell, f'sum({cell}) OVER whole')}, count_if({cell} <> 0) OVER whole, 0)" for cell in cells
     )
+    matches = f"SELECT {key} AS place, list_reverse_sort([{counts}]) AS counts FROM {table}"
     found = con.execute(
-        f"SELECT {key} FROM {table} WINDOW whole AS (PARTITION BY {key}) "
-        f"QUALIFY {matches} > 1 AND greatest({', '.join(counts)}) > 10 ORDER BY ALL"
+        f"SELECT place FROM ({matches} WINDOW whole AS (PARTITION BY {key})) "
+        "WHERE counts[1] > 10 AND counts[2] > 2 ORDER BY ALL"
     )
     return [group for (group,) in found.fetchall()]
 
