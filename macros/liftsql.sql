@@ -70,7 +70,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -858,7 +858,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -1397,7 +1397,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -2219,7 +2219,7 @@ liftsql_given AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -3097,7 +3097,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -3743,7 +3743,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -4337,7 +4337,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -4945,7 +4945,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -5808,7 +5808,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -6778,7 +6778,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -7740,7 +7740,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -8617,7 +8617,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -9005,7 +9005,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source
@@ -9333,7 +9333,7 @@ liftsql_inputs AS NOT MATERIALIZED (
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
         END || ' AS liftsql_read',
-        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$'),
+        regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
     )) AS liftsql_source

@@ -15,7 +15,7 @@
 {#
 DuckDB may take a column for whole numbers from a sample or from the first file, and then round those that are not.
 Only a glob is read by name, since that doubles the detection.
-Only here can `source` be read as text, since it may be a bare name.
+Only here can `source` be read as text, since it may be a bare name. `liftsql.register` marks a view of a text file.
 #}
 {% macro source(function) -%}
 {% set matches = "regexp_matches(CAST(source AS VARCHAR), '(?i)%s$')" %}
@@ -30,7 +30,7 @@ query(format(
             THEN 'read_parquet(''{1}'', union_by_name = {2})'
         ELSE 'query_table(''{1}'')'
     END || ' AS liftsql_read',
-    {{ is_csv }},
+    {{ is_csv }} OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
     replace(CAST(source AS VARCHAR), '''', ''''''),
     {{ matches % '[*?[].*' }}
 ))

@@ -155,3 +155,27 @@ def test_a_date_in_a_slice_by_values_starts_with_its_year():
     with pytest.raises(liftsql.LiftsqlError, match="Write '13-Jan-2024' like 2024-01-31"):
         rows_in("a.csv", slice={"d": "13-Jan-2024"})
     assert rows_in("a.csv", slice={"d": "2024-01-13"}) == 1
+
+
+@pytest.mark.parametrize("name", ["loans", "LOANS"])
+def test_na_in_the_target_of_a_registered_file_is_missing(name):
+    Path("a.csv").write_text("status,p,land\nbad,0.9,NA\ngood,0.2,NA\nNA,0.95,NA\n")
+    con = liftsql.connect()
+
+    def answers():
+        call = {"positive": "bad", "slice": "land = 'NA'", "con": con}
+        with warnings.catch_warnings(action="ignore"):
+            python = liftsql.roc_summary(name, "status", "p", **call).to_pylist()[0]
+        statements = [liftsql.to_sql("roc_summary", name, "status", "p", **call)] + [
+            f"FROM roc_summary({source}, status, p, positive := 'bad', slice := land = 'NA')"
+            for source in (name, f"'{name}'")
+        ]
+        rows = [python, *(con.sql(each).to_arrow_table().to_pylist()[0] for each in statements)]
+        return {(row["auc"], row["rows_skipped"]) for row in rows}
+
+    liftsql.register(con, "loans", "a.csv")
+    assert answers() == {(1, 1)}
+    with pytest.raises(liftsql.LiftsqlError, match="a missing value or a label"):
+        liftsql.roc_summary(name, liftsql.sql("status = 'bad'"), "p", con=con)
+    liftsql.register(con, "loans", {"status": ["bad", "good", "NA"], "p": [0.9, 0.2, 0.95], "land": ["NA"] * 3})
+    assert answers() == {(0.5, 0)}

@@ -12,17 +12,17 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from liftsql.catalog import MISSING
 from liftsql.errors import LiftsqlError
 from liftsql.ownership import execute
-from liftsql.quoting import identifier, literal, names_in
-from liftsql.sources.columns import Needs, describe, folded, refuse_results
+from liftsql.quoting import identifier, literal
+from liftsql.sources.columns import Needs, describe, refuse_results
 from liftsql.sources.csv_layout import Layout, not_utf8, read_layout
 from liftsql.sources.csv_values import Column, Form, decimal_marks, is_open
 from liftsql.sources.locate import Files, exact_argument
 from liftsql.sources.scratch import READ_ERRORS, safe_to_fail, scratch_table, unreadable
 from liftsql.sources.source import Source
 from liftsql.sources.sums import FILE, refuse_sums
+from liftsql.sources.unknown_labels import refuse_unclear_target
 from liftsql.sources.watch import unchanged
 
 type Layouts = Mapping[Layout, Sequence[Path]]
@@ -43,25 +43,11 @@ def open_csv(con: DuckDBPyConnection, files: Files, needs: Needs) -> Iterator[So
                 raise _explain(error, files) from error
         columns = describe(con, table)
         refuse_sums(con, table, columns, files, needs)
-        _refuse_unclear_target(con, table, columns, needs.target_sql)
+        refuse_unclear_target(con, table, columns, needs.target_sql)
         if len(files.paths) > 1:
             con.execute(f"ALTER TABLE {table} DROP {FILE}")
             del columns[FILE]
-        yield Source(table, files.name, columns, f"({query})", files.paths)
-
-
-def _refuse_unclear_target(con: DuckDBPyConnection, table: str, columns: Mapping[str, str], target: str) -> None:
-    """In `status = 'bad'`, NA may be an unknown status or a status of its own. SQL that spells it has said which."""
-    named = set(map(folded, names_in(target)))
-    unsaid = literal([each for each in MISSING if literal(each) not in target])
-    for name in (name for name, type in columns.items() if type == "VARCHAR" and folded(name) in named):
-        cell = identifier(name)
-        for (value,) in con.execute(f"SELECT {cell} FROM {table} WHERE {cell} IN {unsaid} LIMIT 1").fetchall():
-            raise LiftsqlError(
-                f'actual: column "{name}" holds {value!r}, which may be a missing value or a label. In the expression, '
-                f"write nullif({cell}, {literal(value)}) to skip its rows, or add AND {cell} <> {literal(value)} to "
-                "count them as no event."
-            )
+        yield Source(table, files.name, columns, f"({query})", files.paths, is_text=True)
 
 
 def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tuple[str, str]:

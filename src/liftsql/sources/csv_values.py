@@ -7,10 +7,7 @@ from dataclasses import dataclass, field
 from liftsql.catalog import MISSING
 from liftsql.errors import LiftsqlError
 from liftsql.quoting import literal
-
-
-def text_or_missing(cell: str) -> str:
-    return f"CASE WHEN trim({cell}) NOT IN {literal(MISSING)} THEN trim({cell}) END"
+from liftsql.sources.unknown_labels import text_or_missing
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from duckdb import DuckDBPyConnection
 from liftsql.errors import LiftsqlError
 from liftsql.quoting import identifier, literal
 from liftsql.sources.columns import Needs, describe, is_result, refuse_results
-from liftsql.sources.csv_values import text_or_missing
 from liftsql.sources.locate import Files, exact_argument, is_gzip
 from liftsql.sources.scratch import READ_ERRORS, safe_to_fail, scratch_table, unreadable
 from liftsql.sources.source import Source
+from liftsql.sources.unknown_labels import refuse_unclear_target, text_or_missing
 from liftsql.sources.watch import unchanged
 
 _RECORDS = "records = true, case_insensitive_keys = true, hive_partitioning = false"
@@ -29,7 +29,9 @@ def open_json(con: DuckDBPyConnection, files: Files, needs: Needs) -> Iterator[S
                     each.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {query}")
             except READ_ERRORS as error:
                 raise unreadable(files.name, error, "Each line must be one JSON object.") from error
-        yield Source(table, files.name, describe(con, table), f"({query})", files.paths)
+        columns = describe(con, table)
+        refuse_unclear_target(con, table, columns, needs.target_sql)
+        yield Source(table, files.name, columns, f"({query})", files.paths, is_text=True)
 
 
 def _query(con: DuckDBPyConnection, files: Files, needs: Needs) -> str:

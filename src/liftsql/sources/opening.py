@@ -16,6 +16,7 @@ from liftsql.sources.memory import columns_of, open_memory, scannable
 from liftsql.sources.parquet import open_parquet
 from liftsql.sources.source import Source
 from liftsql.sources.tables import find_table, missing
+from liftsql.sources.unknown_labels import as_marked, mark_view
 
 _EVERYTHING = Needs(returns_rows=True)
 
@@ -55,6 +56,7 @@ def register(con: DuckDBPyConnection, name: str, data: object) -> None:
             rows = con.sql(f"FROM {source.sql}").to_arrow_table()
             _make_way(con, name)
             con.register(name, rows)
+        mark_view(con, name, is_text=source.is_text)
 
 
 def _make_way(con: DuckDBPyConnection, name: str) -> None:
@@ -62,6 +64,7 @@ def _make_way(con: DuckDBPyConnection, name: str) -> None:
     if con.sql(tables).fetchall():
         raise LiftsqlError(f'name: "{name}" is already a temporary table. Drop it, or choose another name.')
     con.unregister(name)
+    mark_view(con, name, is_text=False)
     con.execute(f"DROP VIEW IF EXISTS temp.main.{identifier(name)}")
 
 
@@ -79,7 +82,7 @@ def _open_named(con: DuckDBPyConnection, source: object, needs: Needs) -> Iterat
         return
     may_be_table = isinstance(source, str) and not (Path(source).suffix and os.path.isfile(source))  # noqa: PTH113
     if may_be_table and (table := find_table(con, names[0])):
-        yield table
+        yield as_marked(con, names[0], table, needs) if table.is_query else table
         return
     found = locate(names)
     if isinstance(found, str):

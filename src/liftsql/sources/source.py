@@ -15,6 +15,7 @@ class Source:
     files: tuple[Path, ...] = ()  # the local files behind it
     is_query: bool = False  # the rows come from the user's SQL, which might be volatile
     is_table: bool = False
+    is_text: bool = False  # parsed from CSV or JSON
 
     @property
     def is_live(self) -> bool:
