@@ -92,6 +92,9 @@ SELECT
     {% endif %}
     {% if may_trust and q.may_be_plain %}
     {{ is_plain(q) }} AS is_plain,
+    {% if q.function.family == 'lift' and q.actual.kind == 'integer' %}
+    min({{ q.actual.raw }}) >= 0 AND max({{ q.actual.raw }}) <= 1 AS is_binary,
+    {% endif %}
     {% endif %}
     count(*) AS row_count
 FROM liftsql_checked

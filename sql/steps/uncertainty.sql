@@ -42,11 +42,17 @@ SELECT
     max(abs(outcome - {{ nearest_whole(q, 'outcome') }})) AS fraction,
     {% endif %}
     {{ 'bool_or(%s)' % q.exposure.given if q.exposure.given is string else q.exposure.given | sql }} AS has_exposure,
-    min(outcome) AS lowest_actual,
-    max(outcome) AS highest_actual,
-    sum(outcome) AS plain_actual,
-    sum(outcome * outcome) AS plain_squares,
-    sum({{ miss }} * {{ miss }}) AS plain_misses,
+    {# These tell the kind of target, and are half of the scan's cost. #}
+    {% set is_binary = not q.e and (q.is_binary or q.actual.kind == 'boolean' or q.positive.given is true or q.by_class) %}
+    {% for name, evidence in {
+        'lowest_actual': 'min(outcome)',
+        'highest_actual': 'max(outcome)',
+        'plain_actual': 'sum(outcome)',
+        'plain_squares': 'sum(outcome * outcome)',
+        'plain_misses': 'sum(%s * %s)' % (miss, miss),
+    }.items() %}
+    {{ '0e0' if is_binary else evidence }} AS {{ name }},
+    {% endfor %}
     {{ total(q.w, q.w, 'forecast') }} AS poisson_variance,
     {{ total(q.w, q.w, 'forecast', 'forecast') }} AS forecast_squares,
     {{ total(q.w, q.w, miss, miss) }} AS miss_squares,

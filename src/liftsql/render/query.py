@@ -145,6 +145,7 @@ class Query:
     ranges: Mapping[str, float] = field(default_factory=dict)
     is_range_exact: bool = False
     is_plain: bool = False  # the columns' extremes show no fault, and a binary target is 0 or 1
+    is_binary: bool = False  # those of a whole-numbered target are within 0 and 1
     is_clean: bool = False  # no row is skipped
     is_tied: bool = False
     has_many_spans: bool = False

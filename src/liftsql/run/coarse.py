@@ -36,7 +36,7 @@ def make_coarse_spans(run: Runner) -> tuple[Road, Looks]:
 def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, Looks]:
     survey = _survey(run, is_hopeful)
     is_plain, row_count = bool(survey.get("is_plain")), survey.get("row_count", 0)
-    run.learn(is_plain=is_plain, is_clean=is_plain)
+    run.learn(is_plain=is_plain, is_clean=is_plain, is_binary=bool(survey.get("is_binary")))
     run.is_small = _is_small(run.query, survey)
     if run.engine.source.files and not run.is_small:
         read_directly(run.engine.con)
