@@ -2,9 +2,11 @@
 
 from random import Random
 
+import pyarrow as pa
 import pytest
+from interfaces import call
 
-from core.comparison import assert_matches_reference
+from core.comparison import assert_matches_reference, assert_rows
 from core.samples import LOAN, PER_ROW, SHAPES, minimal_arguments, random_binning, random_selection, scored_table, seeds
 from liftsql.catalog import FUNCTIONS
 from liftsql.run.engine import Engine
@@ -117,3 +119,11 @@ def test_a_copy_that_lacks_rows_gives_way_to_the_source(take_road, monkeypatch, 
     monkeypatch.setattr("liftsql.run.tuning.parts_for", lambda *sizes: 2 if sizes[-1] == 0 else None)
     assert_matches_reference(interface, "best_threshold", scored_table(7, 4000), **COLUMNS, payoff=LOAN)
     assert ["liftsql_near" in statement for name, statement in scans if name == "liftsql_fine"][:2] == [True, False]
+
+
+@pytest.mark.parametrize("values", [(0, 1), (0, 1, 2), (-1, 0, 1), (0, 0, 900)], ids=str)
+def test_the_kind_of_a_whole_numbered_target_is_the_same_on_a_large_source(take_road, values):
+    rng = Random(4)
+    data = pa.table({"actual": rng.choices(values, k=300), "score": [rng.random() for _ in range(300)]})
+    expected = call("sql", "lift_table", data, **COLUMNS, intervals=True)
+    assert_rows(call(take_road("spans"), "lift_table", data, **COLUMNS, intervals=True), expected)
