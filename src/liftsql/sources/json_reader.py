@@ -11,7 +11,7 @@ from liftsql.sources.columns import Needs, describe, is_result, refuse_results
 from liftsql.sources.locate import Files, exact_argument, is_gzip
 from liftsql.sources.scratch import READ_ERRORS, safe_to_fail, scratch_table, unreadable
 from liftsql.sources.source import Source
-from liftsql.sources.unknown_labels import refuse_unclear_target, text_or_missing
+from liftsql.sources.unknown_labels import refuse_unclear_target, with_na_missing
 from liftsql.sources.watch import unchanged
 
 _RECORDS = "records = true, case_insensitive_keys = true, hive_partitioning = false"
@@ -47,13 +47,7 @@ def _query(con: DuckDBPyConnection, files: Files, needs: Needs) -> str:
     # A column of mixed values, such as numbers and "NA", is found to be JSON.
     types = {name: "VARCHAR" if found[name] == "JSON" else found[name] for name in needs.pick(found)}
     types |= dict.fromkeys(_other_dates(con, reader, types), "VARCHAR")
-    values = [
-        f"{text_or_missing(identifier(name))} AS {identifier(name)}"
-        if type == "VARCHAR" and needs.na_is_missing(name)
-        else identifier(name)
-        for name, type in types.items()
-    ]
-    return f"SELECT {', '.join(values)} FROM read_json({reader}, columns = {literal(types)})"
+    return "SELECT * FROM " + with_na_missing(f"read_json({reader}, columns = {literal(types)})", types, needs)
 
 
 def _other_dates(con: DuckDBPyConnection, reader: str, types: dict[str, str]) -> list[str]:

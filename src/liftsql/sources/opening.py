@@ -16,7 +16,7 @@ from liftsql.sources.memory import columns_of, open_memory, scannable
 from liftsql.sources.parquet import open_parquet
 from liftsql.sources.source import Source
 from liftsql.sources.tables import find_table, missing
-from liftsql.sources.unknown_labels import as_marked, mark_view
+from liftsql.sources.unknown_labels import as_marked, mark_view, unmark_view
 
 _EVERYTHING = Needs(returns_rows=True)
 
@@ -56,7 +56,8 @@ def register(con: DuckDBPyConnection, name: str, data: object) -> None:
             rows = con.sql(f"FROM {source.sql}").to_arrow_table()
             _make_way(con, name)
             con.register(name, rows)
-        mark_view(con, name, is_text=source.is_text)
+        if source.is_text:
+            mark_view(con, name)
 
 
 def _make_way(con: DuckDBPyConnection, name: str) -> None:
@@ -64,7 +65,7 @@ def _make_way(con: DuckDBPyConnection, name: str) -> None:
     if con.sql(tables).fetchall():
         raise LiftsqlError(f'name: "{name}" is already a temporary table. Drop it, or choose another name.')
     con.unregister(name)
-    mark_view(con, name, is_text=False)
+    unmark_view(con, name)
     con.execute(f"DROP VIEW IF EXISTS temp.main.{identifier(name)}")
 
 

@@ -11,9 +11,18 @@ from liftsql.quoting import identifier, literal, names_in
 from liftsql.sources.columns import Needs, folded
 from liftsql.sources.source import Source
 
+_MARK = "liftsql_text_"
+
 
 def text_or_missing(cell: str) -> str:
     return f"CASE WHEN trim({cell}) NOT IN {literal(MISSING)} THEN trim({cell}) END"
+
+
+def with_na_missing(item: str, columns: Mapping[str, str], needs: Needs) -> str:
+    """The FROM item `item`, with NA as NULL in the text of the call's targets, scores and amounts."""
+    cells = [identifier(name) for name, type in columns.items() if type == "VARCHAR" and needs.na_is_missing(name)]
+    replaced = ", ".join(f"{text_or_missing(cell)} AS {cell}" for cell in cells)
+    return f"(SELECT * REPLACE ({replaced}) FROM {item})" if cells else item
 
 
 def refuse_unclear_target(con: DuckDBPyConnection, table: str, columns: Mapping[str, str], target: str) -> None:
@@ -29,19 +38,19 @@ def refuse_unclear_target(con: DuckDBPyConnection, table: str, columns: Mapping[
             )
 
 
-def mark_view(con: DuckDBPyConnection, name: str, *, is_text: bool) -> None:
-    """Note whether a registered view holds a text file. It is a variable, so that the macros can read it too."""
-    variable = identifier(f"liftsql_text_{name}")
-    con.execute(f"SET VARIABLE {variable} = true" if is_text else f"RESET VARIABLE {variable}")
+def mark_view(con: DuckDBPyConnection, name: str) -> None:
+    """Note that a registered view holds a text file. It is a variable, so that the macros can read it too."""
+    con.execute(f"SET VARIABLE {identifier(_MARK + name)} = true")
+
+
+def unmark_view(con: DuckDBPyConnection, name: str) -> None:
+    con.execute(f"RESET VARIABLE {identifier(_MARK + name)}")
 
 
 def as_marked(con: DuckDBPyConnection, name: str, view: Source, needs: Needs) -> Source:
     """`view`, read as its file would be if it is marked."""
-    if not con.execute(f"SELECT getvariable({literal(f'liftsql_text_{name}')})").fetchall()[0][0]:
+    if not con.execute(f"SELECT getvariable({literal(_MARK + name)})").fetchall()[0][0]:
         return view
     refuse_unclear_target(con, view.sql, view.columns, needs.target_sql)
-    cells = [identifier(each) for each, type in view.columns.items() if type == "VARCHAR" and needs.na_is_missing(each)]
-    if not cells:
-        return replace(view, is_text=True)
-    item = f"(SELECT * REPLACE ({', '.join(f'{text_or_missing(cell)} AS {cell}' for cell in cells)}) FROM {view.sql})"
+    item = with_na_missing(view.sql, view.columns, needs)
     return replace(view, sql=item, pasteable=item, is_text=True)
