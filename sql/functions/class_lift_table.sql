@@ -48,6 +48,7 @@ liftsql_given AS NOT MATERIALIZED (
         {{ each.sql }} AS {{ each.raw }},
         {% endfor %}
         liftsql_is_csv,
+        typeof(predicted) LIKE 'STRUCT%' AS liftsql_is_struct,
         CAST(predicted AS MAP (VARCHAR, DOUBLE)) AS liftsql_scores
     FROM {{ q.source }} AS liftsql_source
     WHERE {{ q.slice }}
@@ -55,15 +56,18 @@ liftsql_given AS NOT MATERIALIZED (
 liftsql_labels AS (
     {{ label_counts(q, 'liftsql_given') }}
 ),
--- One row per class, with the key of its score.
+-- One row per class, with the key of its score and that key's place.
 liftsql_classes AS MATERIALIZED (
-    SELECT chosen.*, score_key
+    SELECT chosen.*, score_key, score_place
     FROM (
         {{ chosen(q) }}
     ) AS chosen
     LEFT JOIN (
-        SELECT lower(trim(score_key)) AS class_key, min(score_key) AS score_key
-        FROM (SELECT unnest(map_keys(liftsql_scores)) AS score_key FROM (FROM liftsql_given LIMIT 2048)) AS head
+        SELECT lower(trim(each_key)) AS class_key, min(each_key) AS score_key, arg_min(place, each_key) AS score_place
+        FROM (
+            SELECT unnest(map_keys(liftsql_scores)) AS each_key, generate_subscripts(map_keys(liftsql_scores), 1) AS place
+            FROM (FROM liftsql_given LIMIT 2048)
+        ) AS head
         GROUP BY ALL
     ) AS scored ON chosen.class_key = scored.class_key
     WHERE {{ guard("CASE WHEN score_key IS NULL THEN %s END" % no_score("class_name")) }}
@@ -74,17 +78,31 @@ liftsql_inputs AS NOT MATERIALIZED (
         *,
         unnest(class_ids) AS class_id,
         unnest(class_keys) AS class_key,
-        unnest(class_scores) AS liftsql_predicted_1,
-        CASE WHEN list_count(class_scores) = len(class_scores) AND NOT isnan(list_max(class_scores)) THEN 0 END
-            AS liftsql_all_scores
+        unnest(class_scores) AS liftsql_predicted_1
     FROM (
-        SELECT *, list_transform(score_keys, lambda each: liftsql_scores[each]) AS class_scores
-        FROM liftsql_given
-        CROSS JOIN (
-            SELECT list(class_id) AS class_ids, list(class_key) AS class_keys, list(score_key) AS score_keys
-            FROM liftsql_classes
-        ) AS listed
-    ) AS wide
+        SELECT
+            *,
+            CASE WHEN list_count(class_scores) = len(class_scores) AND NOT isnan(list_max(class_scores)) THEN 0 END
+                AS liftsql_all_scores
+        FROM (
+            SELECT
+                *,
+                CASE
+                    -- Only a struct has its keys in the same places in every row.
+                    WHEN liftsql_is_struct THEN list_select(map_values(liftsql_scores), score_places)
+                    ELSE list_transform(score_keys, lambda each: liftsql_scores[each])
+                END AS class_scores
+            FROM liftsql_given
+            CROSS JOIN (
+                SELECT
+                    list(class_id) AS class_ids,
+                    list(class_key) AS class_keys,
+                    list(score_key) AS score_keys,
+                    list(score_place) AS score_places
+                FROM liftsql_classes
+            ) AS listed
+        ) AS wide
+    ) AS vetted
 )
 {%- endmacro %}
 

@@ -4,6 +4,8 @@ import pyarrow as pa
 import pytest
 from interfaces import Refusal, call
 
+import liftsql
+
 SCORES = [0.9, 0.8, 0.7, 0.2]
 
 
@@ -97,3 +99,19 @@ def test_a_missing_label_is_skipped_rather_than_negative(interface, missing):
 )
 def test_lift_takes_numbers_as_they_stand_and_labels_as_events(interface, labels, arguments, mean):
     assert measure(interface, labels, "lift_summary", **arguments)["mean_actual"] == mean
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        "{'unused': 0.5, 'B': b, 'a': a}",
+        "CASE WHEN a > 0.5 THEN MAP {'a': a, 'B': b} ELSE MAP {'B': b, 'a': a} END",
+    ],
+)
+def test_a_macro_finds_each_class_score_by_its_key(scores):
+    con = liftsql.connect()
+    con.execute(
+        "CREATE TABLE t AS FROM (VALUES ('a', 0.9, 0.1), ('a', 0.4, 0.3), ('b', 0.2, 0.7), ('b', 0.1, NULL)) v(y, a, b)"
+    )
+    result = con.sql(f"SELECT class, total_predicted, rows_skipped FROM class_lift_table(t, y, {scores}, bins := 1)")
+    assert result.fetchall() == [("a", pytest.approx(1.5), 1), ("b", pytest.approx(1.1), 1)]
