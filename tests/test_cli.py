@@ -61,8 +61,9 @@ def test_show_sql_prints_a_statement_that_needs_no_macros():
     assert len(duckdb.sql(run_cli("lift-table", *WEATHER, "--bins", 7, "--show-sql").stdout).fetchall()) == 7
 
 
-def test_a_format_that_the_output_would_not_have_is_refused(tmp_path):
-    refused = run_cli("lift-table", *WEATHER, "--format", "json", "--output", tmp_path / "lift.csv")
+@pytest.mark.parametrize("format", ["json", "table"])
+def test_a_format_that_the_output_would_not_have_is_refused(tmp_path, format):
+    refused = run_cli("lift-table", *WEATHER, "--format", format, "--output", tmp_path / "lift.csv")
     assert "decides its format" in refused.stderr
     assert not list(tmp_path.iterdir())
     run_cli("lift-table", *WEATHER, "--format", "csv", "--output", tmp_path / "lift.csv")

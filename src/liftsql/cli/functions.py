@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 from duckdb import DuckDBPyConnection
 
 from liftsql.catalog import Function
@@ -86,7 +87,8 @@ def _run(
             from liftsql.exporting import ending_of
 
             ending = ending_of(output)
-            if format not in ("table", ending[1:]):
+            is_asked = click.get_current_context().get_parameter_source("format") is not ParameterSource.DEFAULT
+            if is_asked and format != ending[1:]:
                 raise LiftsqlError(f'output: the ending of "{output}" decides its format. Leave --format out.')
         with database(db, memory_limit) as con:
             if function.returns_source_rows:
