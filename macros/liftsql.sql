@@ -161,25 +161,42 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) >= 1
-                AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
-                    THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
-                WHEN (binning IN ('rows', 'quantile', 'exposure', 'weight')) IS NOT TRUE
-                    THEN 'binning: must be one of rows, quantile, exposure, weight, not ' || coalesce(CAST(binning AS VARCHAR), 'NULL') || '.'
-                WHEN (ties IN ('share', 'keep')) IS NOT TRUE
-                    THEN 'ties: must be one of share, keep, not ' || coalesce(CAST(ties AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(descending AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'descending: must be true or false, not ' || coalesce(CAST(descending AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) >= 1
+                    AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
+                        THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
+                    WHEN (binning IN ('rows', 'quantile', 'exposure', 'weight')) IS NOT TRUE
+                        THEN 'binning: must be one of rows, quantile, exposure, weight, not ' || coalesce(CAST(binning AS VARCHAR), 'NULL') || '.'
+                    WHEN (ties IN ('share', 'keep')) IS NOT TRUE
+                        THEN 'ties: must be one of share, keep, not ' || coalesce(CAST(ties AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(descending AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'descending: must be true or false, not ' || coalesce(CAST(descending AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score) FILTER (WHERE isfinite(predicted_1_score)), 0e0), 1e290) AS low_1,
@@ -949,14 +966,31 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score) FILTER (WHERE isfinite(predicted_1_score)), 0e0), 1e290) AS low_1,
@@ -1548,29 +1582,46 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (compare IN ('difference', 'ratio')) IS NOT TRUE
-                    THEN 'compare: must be one of difference, ratio, not ' || coalesce(CAST(compare AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(rebase AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'rebase: must be true or false, not ' || coalesce(CAST(rebase AS VARCHAR), 'NULL') || '.'
-                WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) >= 1
-                AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
-                    THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
-                WHEN (binning IN ('rows', 'quantile', 'exposure', 'weight')) IS NOT TRUE
-                    THEN 'binning: must be one of rows, quantile, exposure, weight, not ' || coalesce(CAST(binning AS VARCHAR), 'NULL') || '.'
-                WHEN (ties IN ('share', 'keep')) IS NOT TRUE
-                    THEN 'ties: must be one of share, keep, not ' || coalesce(CAST(ties AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(descending AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'descending: must be true or false, not ' || coalesce(CAST(descending AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (compare IN ('difference', 'ratio')) IS NOT TRUE
+                        THEN 'compare: must be one of difference, ratio, not ' || coalesce(CAST(compare AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(rebase AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'rebase: must be true or false, not ' || coalesce(CAST(rebase AS VARCHAR), 'NULL') || '.'
+                    WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) >= 1
+                    AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
+                        THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
+                    WHEN (binning IN ('rows', 'quantile', 'exposure', 'weight')) IS NOT TRUE
+                        THEN 'binning: must be one of rows, quantile, exposure, weight, not ' || coalesce(CAST(binning AS VARCHAR), 'NULL') || '.'
+                    WHEN (ties IN ('share', 'keep')) IS NOT TRUE
+                        THEN 'ties: must be one of share, keep, not ' || coalesce(CAST(ties AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(descending AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'descending: must be true or false, not ' || coalesce(CAST(descending AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(disagreement_1) FILTER (WHERE isfinite(disagreement_1)), 0e0), 1e290) AS low_1,
@@ -2449,29 +2500,46 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (NOT isnan(TRY_CAST(top_classes AS DOUBLE))
-                AND TRY_CAST(top_classes AS DOUBLE) = floor(TRY_CAST(top_classes AS DOUBLE))
-                AND TRY_CAST(top_classes AS DOUBLE) >= 1) IS NOT TRUE AND top_classes IS NOT NULL AND CAST(top_classes AS VARCHAR) <> 'all'
-                    THEN 'top_classes: must be a whole number of at least 1, or all, not ' || coalesce(CAST(top_classes AS VARCHAR), 'NULL') || '.'
-                WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) >= 1
-                AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
-                    THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
-                WHEN (binning IN ('rows', 'quantile', 'exposure', 'weight')) IS NOT TRUE
-                    THEN 'binning: must be one of rows, quantile, exposure, weight, not ' || coalesce(CAST(binning AS VARCHAR), 'NULL') || '.'
-                WHEN (ties IN ('share', 'keep')) IS NOT TRUE
-                    THEN 'ties: must be one of share, keep, not ' || coalesce(CAST(ties AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(descending AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'descending: must be true or false, not ' || coalesce(CAST(descending AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (NOT isnan(TRY_CAST(top_classes AS DOUBLE))
+                    AND TRY_CAST(top_classes AS DOUBLE) = floor(TRY_CAST(top_classes AS DOUBLE))
+                    AND TRY_CAST(top_classes AS DOUBLE) >= 1) IS NOT TRUE AND top_classes IS NOT NULL AND CAST(top_classes AS VARCHAR) <> 'all'
+                        THEN 'top_classes: must be a whole number of at least 1, or all, not ' || coalesce(CAST(top_classes AS VARCHAR), 'NULL') || '.'
+                    WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) >= 1
+                    AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
+                        THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
+                    WHEN (binning IN ('rows', 'quantile', 'exposure', 'weight')) IS NOT TRUE
+                        THEN 'binning: must be one of rows, quantile, exposure, weight, not ' || coalesce(CAST(binning AS VARCHAR), 'NULL') || '.'
+                    WHEN (ties IN ('share', 'keep')) IS NOT TRUE
+                        THEN 'ties: must be one of share, keep, not ' || coalesce(CAST(ties AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(descending AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'descending: must be true or false, not ' || coalesce(CAST(descending AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score) FILTER (WHERE isfinite(predicted_1_score)), 0e0), 1e290) AS low_1,
@@ -3206,34 +3274,51 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (NOT isnan(TRY_CAST(per_side AS DOUBLE))
-                AND TRY_CAST(per_side AS DOUBLE) = floor(TRY_CAST(per_side AS DOUBLE))
-                AND TRY_CAST(per_side AS DOUBLE) >= 1
-                AND TRY_CAST(per_side AS DOUBLE) <= 100000) IS NOT TRUE
-                    THEN 'per_side: must be a whole number from 1 to 100,000, not ' || coalesce(CAST(per_side AS VARCHAR), 'NULL') || '.'
-                WHEN (NOT isnan(TRY_CAST(only_bin AS DOUBLE))
-                AND TRY_CAST(only_bin AS DOUBLE) = floor(TRY_CAST(only_bin AS DOUBLE))
-                AND TRY_CAST(only_bin AS DOUBLE) >= 1
-                AND TRY_CAST(only_bin AS DOUBLE) <= 10000) IS NOT TRUE AND only_bin IS NOT NULL
-                    THEN 'only_bin: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(only_bin AS VARCHAR), 'NULL') || '.'
-                WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) >= 1
-                AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
-                    THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
-                WHEN (binning IN ('rows', 'quantile', 'exposure', 'weight')) IS NOT TRUE
-                    THEN 'binning: must be one of rows, quantile, exposure, weight, not ' || coalesce(CAST(binning AS VARCHAR), 'NULL') || '.'
-                WHEN (ties IN ('share', 'keep')) IS NOT TRUE
-                    THEN 'ties: must be one of share, keep, not ' || coalesce(CAST(ties AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(descending AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'descending: must be true or false, not ' || coalesce(CAST(descending AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
-                WHEN only_bin > bins THEN 'only_bin: must not be more than bins.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (NOT isnan(TRY_CAST(per_side AS DOUBLE))
+                    AND TRY_CAST(per_side AS DOUBLE) = floor(TRY_CAST(per_side AS DOUBLE))
+                    AND TRY_CAST(per_side AS DOUBLE) >= 1
+                    AND TRY_CAST(per_side AS DOUBLE) <= 100000) IS NOT TRUE
+                        THEN 'per_side: must be a whole number from 1 to 100,000, not ' || coalesce(CAST(per_side AS VARCHAR), 'NULL') || '.'
+                    WHEN (NOT isnan(TRY_CAST(only_bin AS DOUBLE))
+                    AND TRY_CAST(only_bin AS DOUBLE) = floor(TRY_CAST(only_bin AS DOUBLE))
+                    AND TRY_CAST(only_bin AS DOUBLE) >= 1
+                    AND TRY_CAST(only_bin AS DOUBLE) <= 10000) IS NOT TRUE AND only_bin IS NOT NULL
+                        THEN 'only_bin: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(only_bin AS VARCHAR), 'NULL') || '.'
+                    WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) >= 1
+                    AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
+                        THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
+                    WHEN (binning IN ('rows', 'quantile', 'exposure', 'weight')) IS NOT TRUE
+                        THEN 'binning: must be one of rows, quantile, exposure, weight, not ' || coalesce(CAST(binning AS VARCHAR), 'NULL') || '.'
+                    WHEN (ties IN ('share', 'keep')) IS NOT TRUE
+                        THEN 'ties: must be one of share, keep, not ' || coalesce(CAST(ties AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(descending AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'descending: must be true or false, not ' || coalesce(CAST(descending AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
+                    WHEN only_bin > bins THEN 'only_bin: must not be more than bins.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score) FILTER (WHERE isfinite(predicted_1_score)), 0e0), 1e290) AS low_1,
@@ -3852,25 +3937,42 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (NOT isnan(TRY_CAST(threshold AS DOUBLE))) IS NOT TRUE AND threshold IS NOT NULL
-                    THEN 'threshold: must be a number, not ' || coalesce(CAST(threshold AS VARCHAR), 'NULL') || '.'
-                WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) >= 1
-                AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
-                    THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
-                WHEN (binning IN ('rows', 'quantile', 'exposure', 'weight')) IS NOT TRUE
-                    THEN 'binning: must be one of rows, quantile, exposure, weight, not ' || coalesce(CAST(binning AS VARCHAR), 'NULL') || '.'
-                WHEN (ties IN ('share', 'keep')) IS NOT TRUE
-                    THEN 'ties: must be one of share, keep, not ' || coalesce(CAST(ties AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(descending AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'descending: must be true or false, not ' || coalesce(CAST(descending AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
-                WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (NOT isnan(TRY_CAST(threshold AS DOUBLE))) IS NOT TRUE AND threshold IS NOT NULL
+                        THEN 'threshold: must be a number, not ' || coalesce(CAST(threshold AS VARCHAR), 'NULL') || '.'
+                    WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) >= 1
+                    AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
+                        THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
+                    WHEN (binning IN ('rows', 'quantile', 'exposure', 'weight')) IS NOT TRUE
+                        THEN 'binning: must be one of rows, quantile, exposure, weight, not ' || coalesce(CAST(binning AS VARCHAR), 'NULL') || '.'
+                    WHEN (ties IN ('share', 'keep')) IS NOT TRUE
+                        THEN 'ties: must be one of share, keep, not ' || coalesce(CAST(ties AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(descending AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'descending: must be true or false, not ' || coalesce(CAST(descending AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(predicted_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'predicted_is_rate: must be true or false, not ' || coalesce(CAST(predicted_is_rate AS VARCHAR), 'NULL') || '.'
+                    WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score) FILTER (WHERE isfinite(predicted_1_score)), 0e0), 1e290) AS low_1,
@@ -4433,11 +4535,28 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (len(coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)])) BETWEEN 1 AND 10000 AND list_count(coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)])) = len(coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]))
-                AND NOT isnan(list_max(coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)])))) IS NOT TRUE
-                    THEN 'threshold: must be a number, or a list of 1 to 10,000 numbers, not ' || coalesce(CAST(threshold AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (len(coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)])) BETWEEN 1 AND 10000 AND list_count(coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)])) = len(coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)]))
+                    AND NOT isnan(list_max(coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)])))) IS NOT TRUE
+                        THEN 'threshold: must be a number, or a list of 1 to 10,000 numbers, not ' || coalesce(CAST(threshold AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score) FILTER (WHERE isfinite(predicted_1_score)), 0e0), 1e290) AS low_1,
@@ -5041,12 +5160,29 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (NOT isnan(TRY_CAST(points AS DOUBLE))
-                AND TRY_CAST(points AS DOUBLE) = floor(TRY_CAST(points AS DOUBLE))
-                AND TRY_CAST(points AS DOUBLE) >= 3) IS NOT TRUE AND points IS NOT NULL AND CAST(points AS VARCHAR) <> 'all'
-                    THEN 'points: must be a whole number of at least 3, or all, not ' || coalesce(CAST(points AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (NOT isnan(TRY_CAST(points AS DOUBLE))
+                    AND TRY_CAST(points AS DOUBLE) = floor(TRY_CAST(points AS DOUBLE))
+                    AND TRY_CAST(points AS DOUBLE) >= 3) IS NOT TRUE AND points IS NOT NULL AND CAST(points AS VARCHAR) <> 'all'
+                        THEN 'points: must be a whole number of at least 3, or all, not ' || coalesce(CAST(points AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score), 0e0), 1e290) AS low_1,
@@ -5905,29 +6041,46 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (maximize IN ('profit', 'f1', 'mcc', 'youden')) IS NOT TRUE
-                    THEN 'maximize: must be one of profit, f1, mcc, youden, not ' || coalesce(CAST(maximize AS VARCHAR), 'NULL') || '.'
-                WHEN (NOT isnan(TRY_CAST(max_rows_flagged AS DOUBLE))
-                AND TRY_CAST(max_rows_flagged AS DOUBLE) = floor(TRY_CAST(max_rows_flagged AS DOUBLE))
-                AND TRY_CAST(max_rows_flagged AS DOUBLE) >= 0) IS NOT TRUE AND max_rows_flagged IS NOT NULL
-                    THEN 'max_rows_flagged: must be a whole number of at least 0, not ' || coalesce(CAST(max_rows_flagged AS VARCHAR), 'NULL') || '.'
-                WHEN (NOT isnan(TRY_CAST(max_share_flagged AS DOUBLE))
-                AND TRY_CAST(max_share_flagged AS DOUBLE) >= 0
-                AND TRY_CAST(max_share_flagged AS DOUBLE) <= 1) IS NOT TRUE AND max_share_flagged IS NOT NULL
-                    THEN 'max_share_flagged: must be a number from 0 to 1, not ' || coalesce(CAST(max_share_flagged AS VARCHAR), 'NULL') || '.'
-                WHEN (NOT isnan(TRY_CAST(min_precision AS DOUBLE))
-                AND TRY_CAST(min_precision AS DOUBLE) >= 0
-                AND TRY_CAST(min_precision AS DOUBLE) <= 1) IS NOT TRUE AND min_precision IS NOT NULL
-                    THEN 'min_precision: must be a number from 0 to 1, not ' || coalesce(CAST(min_precision AS VARCHAR), 'NULL') || '.'
-                WHEN (NOT isnan(TRY_CAST(min_recall AS DOUBLE))
-                AND TRY_CAST(min_recall AS DOUBLE) >= 0
-                AND TRY_CAST(min_recall AS DOUBLE) <= 1) IS NOT TRUE AND min_recall IS NOT NULL
-                    THEN 'min_recall: must be a number from 0 to 1, not ' || coalesce(CAST(min_recall AS VARCHAR), 'NULL') || '.'
-                WHEN (NOT isnan(TRY_CAST(budget AS DOUBLE)) AND TRY_CAST(budget AS DOUBLE) >= 0) IS NOT TRUE AND budget IS NOT NULL
-                    THEN 'budget: must be a number of at least 0, not ' || coalesce(CAST(budget AS VARCHAR), 'NULL') || '.'
-                WHEN rows_probed > 0 AND budget IS NOT NULL <> has_cost THEN 'budget: give budget and cost together. To charge for flagging, put the cost in the payoff.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (maximize IN ('profit', 'f1', 'mcc', 'youden')) IS NOT TRUE
+                        THEN 'maximize: must be one of profit, f1, mcc, youden, not ' || coalesce(CAST(maximize AS VARCHAR), 'NULL') || '.'
+                    WHEN (NOT isnan(TRY_CAST(max_rows_flagged AS DOUBLE))
+                    AND TRY_CAST(max_rows_flagged AS DOUBLE) = floor(TRY_CAST(max_rows_flagged AS DOUBLE))
+                    AND TRY_CAST(max_rows_flagged AS DOUBLE) >= 0) IS NOT TRUE AND max_rows_flagged IS NOT NULL
+                        THEN 'max_rows_flagged: must be a whole number of at least 0, not ' || coalesce(CAST(max_rows_flagged AS VARCHAR), 'NULL') || '.'
+                    WHEN (NOT isnan(TRY_CAST(max_share_flagged AS DOUBLE))
+                    AND TRY_CAST(max_share_flagged AS DOUBLE) >= 0
+                    AND TRY_CAST(max_share_flagged AS DOUBLE) <= 1) IS NOT TRUE AND max_share_flagged IS NOT NULL
+                        THEN 'max_share_flagged: must be a number from 0 to 1, not ' || coalesce(CAST(max_share_flagged AS VARCHAR), 'NULL') || '.'
+                    WHEN (NOT isnan(TRY_CAST(min_precision AS DOUBLE))
+                    AND TRY_CAST(min_precision AS DOUBLE) >= 0
+                    AND TRY_CAST(min_precision AS DOUBLE) <= 1) IS NOT TRUE AND min_precision IS NOT NULL
+                        THEN 'min_precision: must be a number from 0 to 1, not ' || coalesce(CAST(min_precision AS VARCHAR), 'NULL') || '.'
+                    WHEN (NOT isnan(TRY_CAST(min_recall AS DOUBLE))
+                    AND TRY_CAST(min_recall AS DOUBLE) >= 0
+                    AND TRY_CAST(min_recall AS DOUBLE) <= 1) IS NOT TRUE AND min_recall IS NOT NULL
+                        THEN 'min_recall: must be a number from 0 to 1, not ' || coalesce(CAST(min_recall AS VARCHAR), 'NULL') || '.'
+                    WHEN (NOT isnan(TRY_CAST(budget AS DOUBLE)) AND TRY_CAST(budget AS DOUBLE) >= 0) IS NOT TRUE AND budget IS NOT NULL
+                        THEN 'budget: must be a number of at least 0, not ' || coalesce(CAST(budget AS VARCHAR), 'NULL') || '.'
+                    WHEN rows_probed > 0 AND budget IS NOT NULL <> has_cost THEN 'budget: give budget and cost together. To charge for flagging, put the cost in the payoff.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score) FILTER (WHERE isfinite(predicted_1_score)), 0e0), 1e290) AS low_1,
@@ -6876,14 +7029,31 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (NOT isnan(TRY_CAST(threshold AS DOUBLE))) IS NOT TRUE AND threshold IS NOT NULL
-                    THEN 'threshold: must be a number, not ' || coalesce(CAST(threshold AS VARCHAR), 'NULL') || '.'
-                WHEN (NOT isnan(TRY_CAST(tolerance AS DOUBLE))
-                AND TRY_CAST(tolerance AS DOUBLE) >= 0
-                AND TRY_CAST(tolerance AS DOUBLE) <= 1) IS NOT TRUE
-                    THEN 'tolerance: must be a number from 0 to 1, not ' || coalesce(CAST(tolerance AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (NOT isnan(TRY_CAST(threshold AS DOUBLE))) IS NOT TRUE AND threshold IS NOT NULL
+                        THEN 'threshold: must be a number, not ' || coalesce(CAST(threshold AS VARCHAR), 'NULL') || '.'
+                    WHEN (NOT isnan(TRY_CAST(tolerance AS DOUBLE))
+                    AND TRY_CAST(tolerance AS DOUBLE) >= 0
+                    AND TRY_CAST(tolerance AS DOUBLE) <= 1) IS NOT TRUE
+                        THEN 'tolerance: must be a number from 0 to 1, not ' || coalesce(CAST(tolerance AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score) FILTER (WHERE isfinite(predicted_1_score)), 0e0), 1e290) AS low_1,
@@ -7836,12 +8006,29 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (NOT isnan(TRY_CAST(points AS DOUBLE))
-                AND TRY_CAST(points AS DOUBLE) = floor(TRY_CAST(points AS DOUBLE))
-                AND TRY_CAST(points AS DOUBLE) >= 3) IS NOT TRUE AND points IS NOT NULL AND CAST(points AS VARCHAR) <> 'all'
-                    THEN 'points: must be a whole number of at least 3, or all, not ' || coalesce(CAST(points AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (NOT isnan(TRY_CAST(points AS DOUBLE))
+                    AND TRY_CAST(points AS DOUBLE) = floor(TRY_CAST(points AS DOUBLE))
+                    AND TRY_CAST(points AS DOUBLE) >= 3) IS NOT TRUE AND points IS NOT NULL AND CAST(points AS VARCHAR) <> 'all'
+                        THEN 'points: must be a whole number of at least 3, or all, not ' || coalesce(CAST(points AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score), 0e0), 1e290) AS low_1,
@@ -8709,10 +8896,27 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score) FILTER (WHERE isfinite(predicted_1_score)), 0e0), 1e290) AS low_1,
@@ -9120,13 +9324,30 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
-                AND TRY_CAST(bins AS DOUBLE) >= 1
-                AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
-                    THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (NOT isnan(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) = floor(TRY_CAST(bins AS DOUBLE))
+                    AND TRY_CAST(bins AS DOUBLE) >= 1
+                    AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
+                        THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score) FILTER (WHERE isfinite(predicted_1_score)), 0e0), 1e290) AS low_1,
@@ -9433,10 +9654,27 @@ liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
         SELECT
             *,
-            CASE
-                WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
-                    THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
-            END AS argument_problem
+            coalesce(
+                CASE
+                    WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
+                        THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
+                END,
+                (SELECT min(problem) FROM query(CASE
+                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+                END))
+            ) AS argument_problem
         FROM (
             SELECT
                 least(coalesce(min(predicted_1_score) FILTER (WHERE isfinite(predicted_1_score)), 0e0), 1e290) AS low_1,

@@ -1,5 +1,6 @@
 {# The macro script. Every macro stands alone, so that it also works from an attached database. #}
 {% import 'statements.sql' as statements %}
+{% from 'steps/files.sql' import is_parquet_glob, matches, quoted_source %}
 
 {% macro header() -%}
 -- liftsql: exact profit curves and lift charts as DuckDB macros. MIT licence.
@@ -15,24 +16,23 @@
 {#
 DuckDB may take a column for whole numbers from a sample or from the first file, and then round those that are not.
 Only a glob is read by name, since that doubles the detection.
-Only here can `source` be read as text, since it may be a bare name. `liftsql.register` marks a view of a text file.
+`liftsql.register` marks a view of a text file.
 #}
 {% macro source(function) -%}
-{% set matches = "regexp_matches(CAST(source AS VARCHAR), '(?i)%s$')" %}
-{% set is_csv = matches % '[.][ct]sv([.]gz|[.]zst)?' %}
+{% set is_csv = matches('[.][ct]sv([.]gz|[.]zst)?') %}
 query(format(
     'SELECT *, {{ 'liftsql_read AS liftsql_row, ' if function.returns_source_rows }}{0} AS liftsql_is_csv FROM ' || CASE
         WHEN {{ is_csv }}
             THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
-        WHEN {{ matches % '[.](json|jsonl|ndjson)([.]gz|[.]zst)?' }}
+        WHEN {{ matches('[.](json|jsonl|ndjson)([.]gz|[.]zst)?') }}
             THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
-        WHEN {{ matches % '[*?[].*[.]parquet' }}
+        WHEN {{ is_parquet_glob }}
             THEN 'read_parquet(''{1}'', union_by_name = {2})'
         ELSE 'query_table(''{1}'')'
     END || ' AS liftsql_read',
     {{ is_csv }} OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
-    replace(CAST(source AS VARCHAR), '''', ''''''),
-    {{ matches % '[*?[].*' }}
+    {{ quoted_source }},
+    {{ matches('[*?[].*') }}
 ))
 {%- endmacro %}
 

@@ -2,6 +2,7 @@
 {% import 'dialect.sql' as dialect %}
 {% import 'steps/arguments.sql' as arguments %}
 {% import 'steps/audit.sql' as audit %}
+{% import 'steps/files.sql' as files %}
 {% import 'steps/fine.sql' as splitting %}
 {% import 'steps/rows.sql' as rows %}
 {% import 'steps/shortcut.sql' as shortcut %}
@@ -119,7 +120,10 @@ WITH
 SELECT * FROM (
     SELECT
         *,
-        {{ arguments.problem(q) }} AS argument_problem
+        coalesce(
+            {{ arguments.problem(q) }},
+            {{ files.problem(q) }}
+        ) AS argument_problem
     FROM (
         {{ bounds(q, reach, shortcut.usual(q) if is_hopeful else '') }}
     ) AS probed

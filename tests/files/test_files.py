@@ -61,6 +61,8 @@ def test_decimals_are_not_rounded_to_suit_another_file(read):
     with pytest.raises(LiftsqlError, match=r'"cost" has 4 decimals in b\.parquet'):
         read("*.parquet", numbers=["cost"])
     assert liftsql.lift_table("*.parquet", "id", "id", bins=1, slice="id > 0")["row_count"].to_pylist() == [2]
+    with pytest.raises(duckdb.Error, match=r'"cost" has 4 decimals in .*b\.parquet'):
+        liftsql.connect().execute("FROM lift_table('*.parquet', cost, id)").fetchall()
 
 
 def test_json_dates_are_not_guessed_at(read):

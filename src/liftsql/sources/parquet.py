@@ -8,6 +8,8 @@ from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
 from liftsql.quoting import literal
+from liftsql.render.query import verbatim
+from liftsql.render.templates import finished, template
 from liftsql.sources.columns import Needs, describe, is_result, refuse_results
 from liftsql.sources.locate import Files, exact_argument, path_argument
 from liftsql.sources.scratch import READ_ERRORS, unreadable
@@ -48,15 +50,10 @@ def _describe(con: DuckDBPyConnection, files: Files, needs: Needs) -> Source:
 
 
 def _refuse_rounding(con: DuckDBPyConnection, listed: str, columns: dict[str, str]) -> None:
-    """Where the decimals of several files need over 38 digits together, DuckDB drops those after the point."""
-    for name, type in columns.items():
-        if widest := re.fullmatch(r"DECIMAL\(38, ?(\d+)\)", type):
-            finer = f"FROM parquet_schema({listed}) WHERE lower(name) = lower({literal(name)}) AND scale > {widest[1]}"
-            for file, scale in con.sql(f"SELECT file_name, scale {finer} LIMIT 1").fetchall():
-                raise LiftsqlError(
-                    f'source: column "{name}" has {scale} decimals in {file}, but beside the other files it would be '
-                    f"rounded to {widest[1]}. Store it with one type in all files, such as DOUBLE."
-                )
+    if any(type.startswith("DECIMAL(38") for type in columns.values()):
+        for name, problem in con.sql(finished(template("steps/files").rounded_decimals(verbatim(listed)))).fetchall():
+            if name in columns:
+                raise LiftsqlError(problem)
 
 
 def _reads_partitions(files: Files, stored: dict[str, str]) -> bool:
