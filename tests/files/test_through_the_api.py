@@ -179,3 +179,35 @@ def test_na_in_the_target_of_a_registered_file_is_missing(name):
         liftsql.roc_summary(name, liftsql.sql("status = 'bad'"), "p", con=con)
     liftsql.register(con, "loans", {"status": ["bad", "good", "NA"], "p": [0.9, 0.2, 0.95], "land": ["NA"] * 3})
     assert answers() == {(0.5, 0)}
+
+
+@pytest.mark.parametrize("blank", ["", " NA "])
+def test_an_expression_for_the_target_must_say_what_blank_json_text_is(blank):
+    Path("a.jsonl").write_text("".join(f'{{"s": "{s}", "p": {p}}}\n' for p, s in enumerate(["good", "bad", blank])))
+    with pytest.raises(liftsql.LiftsqlError, match=f"holds '{blank}', which may be a missing value"):
+        liftsql.roc_summary("a.jsonl", liftsql.sql("s = 'bad'"), "p")
+    with pytest.warns(liftsql.LiftsqlWarning, match="Skipped 1 row"):
+        result = liftsql.roc_summary("a.jsonl", liftsql.sql(f"nullif(s, '{blank}') = 'bad'"), "p")
+    assert result["auc"].to_pylist() == [1]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        partial(liftsql.lift_table, actual="y", predicted="p", segment="code"),
+        partial(liftsql.lift_table, actual="y", predicted="p", slice={"code": "1.1"}),
+        partial(liftsql.roc_summary, actual="code", predicted="p", positive="1.1"),
+        partial(liftsql.class_lift_table, actual="code", predicted={"1.1": "p", "1.10": "p"}),
+        partial(liftsql.report, actual="y", predicted="p", slices={"new": {"code": "1.10"}}, output="a.html"),
+    ],
+)
+def test_codes_that_are_one_number_are_not_merged(call):
+    Path("a.csv").write_text("y,p,code\n" + "0,0.25,1.1\n" * 150 + "1,0.75,1.10\n")
+    with pytest.raises(liftsql.LiftsqlError, match=r"holds '1\.1' and '1\.10', which may be one number or two codes"):
+        call("a.csv")
+
+
+def test_one_number_spelled_two_ways_is_read_where_it_is_no_code():
+    Path("a.csv").write_text("y;p;size;band\n0;0,5;1,1;1\n1;0,50;1,10;1,0\n1;0,7;2,5;2,50\n")
+    result = liftsql.confusion_matrix("a.csv", "y", "p", slice="size > 1", segment="band").to_pydict()
+    assert (result["band"], result["rows_flagged"]) == ([1, 2.5], [2, 1])

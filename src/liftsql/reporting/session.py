@@ -97,7 +97,8 @@ def open_session(
     slices, shows_rows = arguments.get("slices") or {}, bool(arguments.get("drill_down"))
     if slices or shows_rows:
         mentioned = [*needs.mentioned, *(name for each in slices.values() for name in _names_of(each))]
-        needs = replace(needs, wanted=None, mentioned=mentioned, returns_rows=shows_rows)
+        keys = [*needs.keys, *(str(name) for each in slices.values() if isinstance(each, Mapping) for name in each)]
+        needs = replace(needs, wanted=None, keys=keys, mentioned=mentioned, returns_rows=shows_rows)
     with (
         connection(con) as database,
         open_source(database, source, needs) as opened,

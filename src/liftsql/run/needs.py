@@ -13,10 +13,13 @@ def needs_of(function: Function, values: Arguments) -> Needs:
     columns = [(argument, each) for argument, each in references if isinstance(each, str)]
     texts = [each.text for _, each in references if isinstance(each, Expression)]
     keeps_all = function.returns_source_rows or bool(texts) or isinstance(values["predicted"], str)
+    has_named_labels = function.takes("classes") or values.get("positive") is not None
+    keys = ("segment", "slice", "holdout", "baseline", *["actual"] * has_named_labels)
     return Needs(
         wanted=None if keeps_all else [column for _, column in columns],
         numbers=[column for argument, column in columns if argument in _NUMBERS],
         labels=[column for argument, column in columns if argument == "actual"],
+        keys=[column for argument, column in columns if argument in keys],
         mentioned=[column for _, column in columns] + names_in(*texts),
         target_sql=values["actual"].text if isinstance(values["actual"], Expression) else "",
         returns_rows=function.returns_source_rows,

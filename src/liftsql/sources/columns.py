@@ -32,6 +32,7 @@ class Needs:
     wanted: Collection[str] | None = None  # None keeps all, as does a name that the source lacks
     numbers: Collection[str] = ()  # scores and amounts: in a text file NA is missing, and 007 is 7
     labels: Collection[str] = ()  # targets: NA is missing
+    keys: Collection[str] = ()  # those whose values name groups of rows, so that 1.1 and 1.10 may be two
     mentioned: Collection[str] = ()  # what else may name a column, such as the words of a condition
     target_sql: str = ""  # the target, if it is an expression
     returns_rows: bool = False  # every column will show in the result
@@ -45,6 +46,9 @@ class Needs:
 
     def is_number(self, column: str) -> bool:
         return folded(column) in map(folded, self.numbers)
+
+    def is_key(self, column: str) -> bool:
+        return folded(column) in map(folded, self.keys)
 
     def na_is_missing(self, column: str) -> bool:
         return folded(column) in map(folded, (*self.numbers, *self.labels))

@@ -80,6 +80,9 @@ def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tu
         checks += [f"hash({FILE}) AS {FILE}"] * (len(files.paths) > 1)
         query, checked = (f"SELECT {', '.join(each)} FROM {cells}" for each in (values, checks))
         execute(con, f"CREATE OR REPLACE TEMP TABLE {table} AS {checked}").fetchall()
+        for column, form in forms:
+            if form and len(form.marks) == 1 and needs.is_key(column.name) and not column.is_number:
+                _refuse_merged_codes(con, column, form, cells, files)
         return query, checked
 
     forms = guess()
@@ -100,6 +103,19 @@ def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tu
     while has_learned:
         has_learned = _learn(con, forms := guess(), cells)
     return create(forms, cells)
+
+
+def _refuse_merged_codes(con: DuckDBPyConnection, column: Column, form: Form, cells: str, files: Files) -> None:
+    """1.1 and 1.10 are one number, but two versions or diagnoses. A bare 1 beside 1.0 is no such code."""
+    cell = identifier(column.name)
+    spellings = f"SELECT DISTINCT trim({cell}) AS code FROM {cells} WHERE contains({cell}, {literal(form.marks)})"
+    number = form.read("code")
+    twins = f"SELECT min(code), max(code) FROM ({spellings}) GROUP BY {number} HAVING count({number}) > 1"
+    for one, other in con.sql(f"{twins} ORDER BY ALL LIMIT 1").fetchall():
+        raise LiftsqlError(
+            f'source: column "{column.name}" of {files.name} holds {one!r} and {other!r}, which may be one number or '
+            "two codes. Spell a number one way. Put a letter before codes, or save them as text in Parquet."
+        )
 
 
 def _learn(con: DuckDBPyConnection, forms: Forms, cells: str) -> bool:

@@ -29,8 +29,9 @@ def refuse_unclear_target(con: DuckDBPyConnection, table: str, columns: Mapping[
     """In `status = 'bad'`, NA may be an unknown status or a status of its own. SQL that spells it has said which."""
     named = set(map(folded, names_in(target)))
     for name in (name for name, type in columns.items() if type == "VARCHAR" and folded(name) in named):
-        cell, unsaid = identifier(name), literal([each for each in MISSING if each and literal(each) not in target])
-        for (value,) in con.execute(f"SELECT {cell} FROM {table} WHERE {cell} IN {unsaid} LIMIT 1").fetchall():
+        cell = identifier(name)
+        unclear = f"SELECT DISTINCT {cell} FROM {table} WHERE trim({cell}) IN {literal(MISSING)} ORDER BY ALL"
+        for value in (value for (value,) in con.execute(unclear).fetchall() if literal(value) not in target):
             raise LiftsqlError(
                 f'actual: column "{name}" holds {value!r}, which may be a missing value or a label. In the expression, '
                 f"write nullif({cell}, {literal(value)}) to skip its rows, or add AND {cell} <> {literal(value)} to "
