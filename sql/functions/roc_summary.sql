@@ -1,4 +1,4 @@
-{# These need every row's rank, so they sort. The spans, one for each segment, serve the audit. #}
+{# These need every row's rank, so they sort. Unless scores are few, the spans are one for each segment, for the audit. #}
 {% import 'steps/concordance.sql' as concordance %}
 {% from 'steps/candidates.sql' import counts %}
 {% from 'steps/numbers.sql' import as_share, ratio, z %}
@@ -7,6 +7,19 @@
 
 {% macro grid(q) %}{% endmacro %}
 
+{# Whether one span for each score says all. It lacks the squared weights. #}
+{% macro may_rank_spans(q) -%}
+{{ 'yes' if not (q.w and q.intervals.on) }}
+{%- endmacro %}
+
+{% macro classes_of(spans) -%}
+(
+    SELECT *, score_min AS score
+    FROM (SELECT *, unnest([1e0, 0e0]) AS outcome, unnest([positives, negatives]) AS copies FROM {{ spans }}) AS both_classes
+    WHERE copies > 0
+) AS classes
+{%- endmacro %}
+
 {# A score of exactly 0 or 1 is moved by the machine epsilon, so that one wrong certainty is not an infinite loss. #}
 {% macro losses() -%}
 sum(size * -ln(greatest(abs(1 - outcome - score), 2.220446049250313e-16))) AS surprise,
@@ -14,7 +27,11 @@ sum(size * (outcome - score) * (outcome - score)) AS squared_error,
 {%- endmacro %}
 
 {% macro answer(q, spans) -%}
+{% if q.has_few_scores %}
+{{ concordance.ranks(q, classes_of(spans), q.keys, ['score'], losses(), 'copies') }},
+{% else %}
 {{ concordance.ranks(q, '(SELECT * FROM liftsql_rows WHERE is_usable) AS usable', q.keys, ['score'], losses()) }},
+{% endif %}
 liftsql_areas AS (
     SELECT
         {{ leading(q.keys) }}
@@ -47,7 +64,13 @@ liftsql_answer AS (
         CASE WHEN score_min >= 0 AND score_max <= 1 THEN nullif(all_positives + all_negatives, 0) END AS judged_weight,
         surprise / judged_weight AS log_loss,
         squared_error / judged_weight AS brier
+    {% if q.has_few_scores %}
+    FROM (
+        SELECT {{ leading(q.keys) }} min(score_min) AS score_min, max(score_max) AS score_max FROM {{ spans }} {{ group_by(q.keys) }}
+    ) AS summed
+    {% else %}
     FROM {{ spans }} AS summed
+    {% endif %}
     LEFT JOIN liftsql_sides AS sides ON {{ same(q.keys, 'summed', 'sides') }}
     LEFT JOIN liftsql_areas AS areas ON {{ same(q.keys, 'summed', 'areas') }}
 )

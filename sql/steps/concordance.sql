@@ -4,16 +4,17 @@
 {#
 `relation` has `keys`, `scores`, outcome and the weight. Without intervals only the events' ranks are needed, so
 the second sort, which ranks each class by itself, leaves the other rows out. `also` are more sums for liftsql_sides.
+If its rows are spans' classes instead, each has its weight in the column `copies`.
 #}
-{% macro ranks(q, relation, keys, scores, also='') -%}
+{% macro ranks(q, relation, keys, scores, also='', copies=none) -%}
 -- One row per row or, where scores repeat, per score and class.
 liftsql_items AS {{ 'MATERIALIZED' if q.is_tied else 'NOT MATERIALIZED' }} (
     SELECT
         {{ leading(keys + scores + ['outcome']) }}
         {% if q.is_tied %}
-        {{ total(q.w) }} AS size,
-        {{ total(q.w, q.w) }} AS size_2,
-        CAST(count(*) AS DOUBLE) AS item_rows
+        {{ total(copies or q.w) }} AS size,
+        {{ total(copies) if copies else total(q.w, q.w) }} AS size_2,
+        {{ total(copies) }} AS item_rows
         {% else %}
         {{ q.weight.raw ~ ',' if q.weight.given is string }}
         {{ product(q.w) }} AS size

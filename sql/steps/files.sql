@@ -1,4 +1,4 @@
-{# What DuckDB would misread in a set of Parquet files. #}
+{# What the footers of Parquet files tell. #}
 
 {# Where the decimals of several files need over 38 digits together, DuckDB drops those after the point. One row each. #}
 {% macro rounded_decimals(files) -%}
@@ -14,6 +14,19 @@ FROM (
 ) AS together
 INNER JOIN parquet_schema({{ files }}) ON lower(name) = lower(column_name) AND scale > kept
 ORDER BY ALL
+{%- endmacro %}
+
+{#
+One row: whether every row group keeps these `columns` in a small dictionary. That bounds their distinct values, which no
+sample can: a writer gives up a dictionary only once it is large.
+#}
+{% macro has_few_values(files, columns, most_bytes_each, most_bytes) -%}
+SELECT
+    count(DISTINCT lower(path_in_schema)) = len(list_distinct({{ columns }}))
+    AND bool_and(coalesce(dictionary_page_offset > 0 AND bytes BETWEEN 1 AND {{ most_bytes_each }}, FALSE))
+    AND sum(bytes) <= {{ most_bytes }} AS has_few_values
+FROM (SELECT *, data_page_offset - dictionary_page_offset AS bytes FROM parquet_metadata({{ files }})) AS chunks
+WHERE list_contains({{ columns }}, lower(path_in_schema))
 {%- endmacro %}
 
 {# Only within `query` can a macro read `source` as text, since it may be a bare name. #}

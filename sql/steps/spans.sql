@@ -3,6 +3,7 @@ Spans are disjoint ranges of score, each with its rows' sums. Coarse spans are o
 names those that it must see inside, and a second scan replaces them by finer ones.
 #}
 {% import 'dialect.sql' as dialect %}
+{% from 'steps/rows.sql' import cell %}
 
 {# The sums that two scans of the same rows must agree on, besides the count. #}
 {% set compared = {'threshold': ['positives', 'negatives'], 'lift': ['total_weight', 'total_actual']} %}
@@ -20,7 +21,7 @@ CAST(count(*) AS DOUBLE) AS row_count
 
 {# One row per bucket, or with `by_score` per score. The rows that cannot be used gather under a NULL bucket. #}
 {% macro coarse(q, function, by_score=false, relation='liftsql_rows') -%}
-{% set is_one_bucket = by_score and q.is_clean and not q.grid %}
+{% set is_one_bucket = by_score and q.is_clean and (q.has_few_scores or not q.grid) %}
 SELECT
     {{ sums(q, function, '0e0' if is_one_bucket else 'scored.bucket', by_score) }}
 FROM {{ relation }} AS scored
@@ -28,6 +29,21 @@ FROM {{ relation }} AS scored
 WHERE NOT is_holdout OR bucket IS NULL
 {% endif %}
 GROUP BY {{ (q.keys + ['bucket'] * (not is_one_bucket) + ['score'] * by_score) | join(', ') }}
+{%- endmacro %}
+
+{# One row per score, of rows that are all usable. DuckDB groups a bare column by its dictionary, so cells come after. #}
+{% macro of_few_scores(q, function) -%}
+{% if q.grid %}
+SELECT COLUMNS(lambda name: name NOT IN ('bucket', 'score', 'above', 'below', 'odds', 'cell')), cell AS bucket
+FROM (
+    SELECT *, score_min AS score, {{ cell(q) }}
+    FROM (
+        {{ coarse(q, function, by_score=true) }}
+    ) AS grouped
+) AS celled
+{%- else %}
+{{ coarse(q, function, by_score=true) }}
+{%- endif %}
 {%- endmacro %}
 
 {% macro usable() -%}

@@ -1,17 +1,22 @@
 """The planner's roads for large sources are really taken, and give the reference's answers."""
 
+import math
 from random import Random
 
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 from interfaces import call
 
+import liftsql
 from core.comparison import assert_matches_reference, assert_rows
 from core.samples import LOAN, PER_ROW, SHAPES, minimal_arguments, random_binning, random_selection, scored_table, seeds
 from liftsql.catalog import FUNCTIONS
 from liftsql.run.engine import Engine
 
 COLUMNS = {"actual": "actual", "predicted": "score"}
+NEVER_BY_SCORE = ("confusion_matrix", "score_distribution", "lift_summary", "dual_lift_table", "class_lift_table")
 
 
 @pytest.fixture
@@ -127,3 +132,62 @@ def test_the_kind_of_a_whole_numbered_target_is_the_same_on_a_large_source(take_
     data = pa.table({"actual": rng.choices(values, k=300), "score": [rng.random() for _ in range(300)]})
     expected = call("sql", "lift_table", data, **COLUMNS, intervals=True)
     assert_rows(call(take_road("spans"), "lift_table", data, **COLUMNS, intervals=True), expected)
+
+
+@pytest.fixture
+def saved(take_road, monkeypatch, tmp_path):
+    """Write a table to Parquet, where it is taken for a large one."""
+    take_road("spans")
+    monkeypatch.setattr("liftsql.run.tuning.FEW_SCORES_ROWS", 0)
+
+    def save(data, **options):
+        pq.write_table(data, tmp_path / "scored.parquet", row_group_size=200, **options)
+        return tmp_path / "scored.parquet"
+
+    return save
+
+
+def is_by_score(scans):
+    return "score AS score_min" in dict(scans)["liftsql_coarse"]
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("function", [name for name in FUNCTIONS if name not in NEVER_BY_SCORE])
+def test_few_scores_get_a_span_each(saved, scans, monkeypatch, function, seed):
+    rng = Random(f"few {function} {seed}")
+    data = scored_table(seed, 700, rng.choice(["ties", "points", "two_values", "clustered"]))
+    data = data.set_column(data.schema.get_field_index("rival"), "rival", pc.round(data["rival"], 1))
+    by_row = FUNCTIONS[function].returns_source_rows
+    arguments = minimal_arguments(function) | rng.choice([{}, {} if by_row else {"weight": "weight"}])
+    if FUNCTIONS[function].takes("points"):
+        arguments["points"] = 8
+    if function == "roc_summary" and "weight" not in arguments:
+        arguments["intervals"] = True
+    if seed % 2 and not by_row:
+        arguments["predicted"] = ["score", "rival"]
+        monkeypatch.setattr("liftsql.run.tuning.SHARED_SCAN_ROWS", rng.choice([0, 10**6]))
+    path = saved(data)
+
+    got = call("python", function, path, **arguments)
+    assert is_by_score(scans)
+    monkeypatch.setattr("liftsql.run.tuning.FEW_SCORES_ROWS", 10**9)
+    assert_rows(got, call("python", function, path, **arguments))
+    assert not is_by_score(scans)
+
+
+@pytest.mark.parametrize("fault", ["no dictionary", "many later", "NaN"])
+def test_tied_first_rows_do_not_vouch_for_the_rest(saved, scans, monkeypatch, fault):
+    monkeypatch.setattr("liftsql.run.tuning.FEW_SCORES_BYTES", (500, 10**6))
+    rng = Random(5)
+    later = [{"no dictionary": 0.5, "many later": rng.random(), "NaN": math.nan}[fault] for _ in range(200)]
+    data = pa.table({"actual": rng.choices([0, 1], k=1000), "score": rng.choices([0.1, 0.5, 0.9], k=800) + later})
+    got = call("python", "best_threshold", saved(data, use_dictionary=fault != "no dictionary"), **COLUMNS)
+    assert not is_by_score(scans)
+    assert_rows(got, call("sql", "best_threshold", data, **COLUMNS))
+
+
+@pytest.mark.parametrize("function", ["score_distribution", "profit_curve", "lift_table", "best_threshold"])
+def test_a_maximum_that_statistics_give_as_nan_is_not_believed(saved, function):
+    """DuckDB 2.0.1 answers so for a file that does not count its NaNs, once told that it may hold some."""
+    data, arguments = scored_table(2, 500), COLUMNS | {"weight": liftsql.sql("2")}
+    assert_rows(call("python", function, saved(data), **arguments), call("python", function, data, **arguments))

@@ -66,6 +66,7 @@ class Input:
     subject: str = ""  # how an error message starts
     kind: ColumnKind | None = None  # None if only the database will know
     may_be_absent: bool = False
+    column: str | None = None  # its name in the source, unless it is an expression
 
     @property
     def raw(self) -> str:
@@ -147,7 +148,8 @@ class Query:
     is_plain: bool = False  # the columns' extremes show no fault, and a binary target is 0 or 1
     is_binary: bool = False  # those of a whole-numbered target are within 0 and 1
     is_clean: bool = False  # no row is skipped
-    is_tied: bool = False
+    is_tied: bool | None = None  # None until the first rows are looked at
+    has_few_scores: bool = False  # the files vouch for that, so each score gets a span
     has_many_spans: bool = False
     merges_spans: bool = False
     sorts_pieces: bool = False

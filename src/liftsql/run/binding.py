@@ -118,9 +118,8 @@ class _Binder:
         else:
             name, subject, text, sql_type = str(value), "the number", self.literal(value), "DOUBLE"
         self.names[key] = name
-        self.inputs.append(
-            Input(key, argument, text, f"{argument}: {subject}", kind_of(sql_type) if sql_type else None)
-        )
+        kind, column = kind_of(sql_type) if sql_type else None, name if isinstance(value, str) else None
+        self.inputs.append(Input(key, argument, text, f"{argument}: {subject}", kind, column=column))
         return self.inputs[-1]
 
     def columns(self, argument: str, values: list[str | Expression]) -> list[Input]:

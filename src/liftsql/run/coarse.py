@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from liftsql.catalog import SHORT_CURVE_ROWS_PER_POINT
-from liftsql.render.query import Query
+from liftsql.quoting import literal
+from liftsql.render.query import Query, verbatim
 from liftsql.render.templates import template
 from liftsql.run import tuning
 from liftsql.run.connections import read_directly
@@ -42,6 +43,7 @@ def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, Looks]:
         read_directly(run.engine.con)
     if run.query.has_prelude:
         run.scan("liftsql_prelude", run.steps.prelude(run.query), reads="checked")
+    run.learn(has_few_scores=_has_few_scores(run, row_count))
     road = _pick_road(run, row_count)
     # Cells also pick a curve's points, and lead single rows to their bins.
     leads_rows = run.query.function.returns_source_rows and not run.query.sorts_rows
@@ -51,6 +53,8 @@ def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, Looks]:
         _fit_grid(run, survey, road)
 
     def coarse(query: Query, model_id: int = 0) -> str:
+        if query.has_few_scores:
+            return str(template("steps/spans").of_few_scores(query, run.steps))
         relation = template("steps/bins").sorted_rows(query) if road == "by sort" else "liftsql_rows"
         return str(template("steps/spans").coarse(query, run.steps, road == "by score", relation))
 
@@ -75,9 +79,24 @@ def _is_small(query: Query, survey: dict[str, Any]) -> bool:
     return bool(survey and survey["row_count"] * len(query.scores) <= tuning.SMALL_ROWS)
 
 
+def _has_few_scores(run: Runner, row_count: int) -> bool:
+    query, files = run.query, run.engine.source.parquet
+    columns = [each.column.lower() for each in query.predictions if each.column]
+    is_bare = len(columns) == len(query.predictions) and query.are_scores_stored
+    may_use = query.grid or (hasattr(run.steps, "may_rank_spans") and run.steps.may_rank_spans(query))
+    is_simple = query.is_plain and is_bare and not (query.segments or query.function.takes("compare"))
+    # Footers can be long, so the first rows are asked first.
+    if not (files and may_use and is_simple and row_count >= tuning.FEW_SCORES_ROWS and run.glimpse()):
+        return False
+    step = template("steps/files").has_few_values(verbatim(files), verbatim(literal(columns)), *tuning.FEW_SCORES_BYTES)
+    return bool(run.row(step)["has_few_values"])
+
+
 def _pick_road(run: Runner, row_count: int) -> Road:
     query = run.query
     is_curve = query.function.takes("points")
+    if query.has_few_scores:
+        return "by score"
     if not query.grid:
         return "by score" if is_curve else "by the function's own buckets"
     is_small, sizes = run.is_small, {"segments": 1, "most_rows": row_count}

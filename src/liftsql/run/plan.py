@@ -86,7 +86,7 @@ class Plan(Runner):
     def _last_statement(self, spans: str, raises_problems: bool) -> str:
         reads_rows = hasattr(self.steps, "ranks_every_row") or self.query.sorts_rows
         if reads_rows and not self.query.function.returns_source_rows and not self.is_small:
-            self.learn(is_tied=self.scan_row(template("steps/bounds").glimpse(self.query))["is_tied"])
+            self.glimpse()
         if reads_rows and self.engine.source.is_live and not self.query.snapshot:
             # A row may have arrived since the audit.
             self.learn(is_clean=False)

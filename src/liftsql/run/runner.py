@@ -58,6 +58,12 @@ class Runner:
     def scan_row(self, step: str, reads: str = "prepared") -> dict[str, Any]:
         return self.engine.scan_row(*self._over_rows(self.query, step, reads))
 
+    def glimpse(self) -> bool:
+        """Learn whether the first rows repeat their scores."""
+        if self.query.is_tied is None:
+            self.learn(is_tied=bool(self.scan_row(template("steps/bounds").glimpse(self.query))["is_tied"]))
+        return bool(self.query.is_tied)
+
     def scan_apart(self, name: str, step_for: Callable[[Query, int], str], model_ids: Iterable[int] = ()) -> None:
         """`scan`, reading each model's own column. `step_for` gives the step for a query of that model alone."""
         statements, scans = template("statements"), {}

@@ -17,6 +17,12 @@ EVEN_GRID_ROWS = 3_000_000
 # They do if the first rows spread over as many as 2 to this power, of 4,096.
 EVEN_GRID_BITS = 8
 
+# From this many rows, it pays to look whether the files hold only a few distinct scores.
+FEW_SCORES_ROWS = 2_000_000
+
+# They do if their dictionaries take at most this many bytes: in each row group, and in all.
+FEW_SCORES_BYTES = (16_000, 4_000_000)
+
 # Opened spans that hold more rows than this are split into parts before they are split by score.
 OPEN_BY_SCORE_ROWS = 100_000
 

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from duckdb import DuckDBPyConnection
 
 from liftsql.errors import LiftsqlError
-from liftsql.quoting import literal
 from liftsql.render.query import verbatim
 from liftsql.render.templates import finished, template
 from liftsql.sources.columns import Needs, describe, is_result, refuse_results
@@ -46,7 +45,8 @@ def _describe(con: DuckDBPyConnection, files: Files, needs: Needs) -> Source:
         used = {name: type for name, type in columns.items() if needs.returns_rows or needs.names(name)}
         _refuse_rounding(con, listed, used)
     needs.refuse_twins(_stored_names(con, listed, list(columns), needs), files.name)
-    return Source(item, files.name, columns, f"read_parquet({path_argument(files.patterns)}{options})", files.paths)
+    pasteable = f"read_parquet({path_argument(files.patterns)}{options})"
+    return Source(item, files.name, columns, pasteable, files.paths, parquet=listed if files.paths else None)
 
 
 def _refuse_rounding(con: DuckDBPyConnection, listed: str, columns: dict[str, str]) -> None:

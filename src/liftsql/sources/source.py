@@ -16,6 +16,7 @@ class Source:
     is_query: bool = False  # the rows come from the user's SQL, which might be volatile
     is_table: bool = False
     is_text: bool = False  # parsed from CSV or JSON
+    parquet: str | None = None  # the local Parquet files that `sql` reads, as DuckDB's functions take them
 
     @property
     def is_live(self) -> bool:
