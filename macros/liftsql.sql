@@ -63,7 +63,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -868,7 +868,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -1424,7 +1424,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -2264,7 +2264,7 @@ liftsql_given AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -3176,7 +3176,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, liftsql_read AS liftsql_row, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -3839,7 +3839,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, liftsql_read AS liftsql_row, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -4450,7 +4450,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -5075,7 +5075,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -5955,7 +5955,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -6942,7 +6942,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -7921,7 +7921,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -8815,7 +8815,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -9220,7 +9220,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
@@ -9565,7 +9565,7 @@ liftsql_inputs AS NOT MATERIALIZED (
     FROM query(format(
         'SELECT *, {0} AS liftsql_is_csv FROM ' || CASE
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$')
-                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+                THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[.](json|jsonl|ndjson)([.]gz|[.]zst)?$')
                 THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')

@@ -15,7 +15,8 @@
 
 {#
 DuckDB may take a column for whole numbers from a sample or from the first file, and then round those that are not.
-Only a glob is read by name, since that doubles the detection.
+Only a glob is read by name, since that doubles the detection. Guessing at quotes and comments would treble it, and
+could drop a row that starts with #.
 `liftsql.register` marks a view of a text file.
 #}
 {% macro source(function) -%}
@@ -23,7 +24,7 @@ Only a glob is read by name, since that doubles the detection.
 query(format(
     'SELECT *, {{ 'liftsql_read AS liftsql_row, ' if function.returns_source_rows }}{0} AS liftsql_is_csv FROM ' || CASE
         WHEN {{ is_csv }}
-            THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2})'
+            THEN 'read_csv(''{1}'', sample_size = -1, union_by_name = {2}, quote = ''"'', escape = ''"'', comment = '''')'
         WHEN {{ matches('[.](json|jsonl|ndjson)([.]gz|[.]zst)?') }}
             THEN 'read_json(''{1}'', sample_size = -1, union_by_name = {2})'
         WHEN {{ is_parquet_glob }}

@@ -58,6 +58,24 @@ def test_a_late_decimal_is_not_rounded(tmp_path, interface, ending):
     assert row["tp"] + row["fp"] == 30_001
 
 
+def test_apostrophes_in_a_csv_file_quote_nothing(tmp_path, interface):
+    names = {5: "'t Zand", 9: "Jones'"}
+    path = tmp_path / "towns.csv"
+    path.write_text("name,y,s\n" + "".join(f"{names.get(row, 'a')},{row % 2},{row}\n" for row in range(200)))
+    (row,) = call(interface, "confusion_matrix", path, actual="y", predicted="s", threshold=0)
+    assert row["rows_flagged"] == 200
+
+
+def test_a_last_line_of_comment_does_not_drop_the_rows_that_start_like_it(tmp_path):
+    path = tmp_path / "orders.csv"
+    path.write_text("id,y,s\n" + "".join(f"{'#' * (row % 20 == 3)}a,{row % 2},{row}\n" for row in range(200)))
+    (row,) = call("sql", "confusion_matrix", path, actual="y", predicted="s", threshold=0)
+    assert row["rows_flagged"] == 200
+    path.write_text(path.read_text() + "# end\n")
+    with pytest.raises(duckdb.Error):
+        liftsql.connect().execute(f"FROM confusion_matrix('{path}', y, s)")
+
+
 @pytest.mark.parametrize(
     ("event", "other", "positive"), [("bad", "good", "bad"), ("1", "0", None), ("Yes", "No", None)]
 )
