@@ -39,7 +39,9 @@ SELECT
     {% endif %}
     {% if q.is_plain %}
     has_unusable OR isfinite(greatest(UNPACK(abs(sum(COLUMNS(* EXCLUDE ({{ leading(q.keys) }} bucket))))))) IS NOT TRUE
-    {% if q.is_range_exact %}
+    {% if q.lacks_ends %}
+    OR min(bucket) < 0 OR max(bucket) > {{ q.even_cells }}
+    {% elif q.is_range_exact %}
     OR lowest < {{ pick('model_id', q.bounds('low')) }} OR highest > {{ pick('model_id', q.bounds('high')) }}
     {% endif %}
     AS is_misled,

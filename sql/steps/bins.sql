@@ -82,14 +82,21 @@ liftsql_positioned AS (
 )
 {%- endmacro %}
 
-{# A span that starts on an edge may open with rows of no size, which belong to the bin below. #}
+{#
+A span that starts on an edge may open with rows of no size, which belong to the bin below. If spans lack their real
+ends, every one that holds a bin's first or last row is opened.
+#}
 {% macro examine(q, spans) -%}
 {{ positioned(q, spans) }},
 liftsql_examined AS (
     SELECT
         *,
         greatest({{ bin_at(q, 'run_start - nudge') }}, 1)
+        {% if q.lacks_ends %}
+        < {{ bin_at(q, 'run_end + nudge') }} OR rows_through IN (row_count, all_rows) AS must_open
+        {% else %}
         < {{ bin_at(q, 'run_end - nudge') }} AS must_open
+        {% endif %}
     FROM liftsql_positioned
 )
 {%- endmacro %}

@@ -109,7 +109,13 @@ SELECT
         {% set odds = '((%s - %s) / (%s - %s))' % (score, low, high, score) %}
         entropy({{ cell_of(4096, score, low, high) if over == 'even' else rounded(odds, splitter(1)) }}){{ ',' if not loop.last }}
         {% endfor %}
-    ) AS bits
+    ) AS bits,
+    greatest(
+        {% for score in q.scores %}
+        {% set cell = cell_of(4096, score, q.bounds('low')[loop.index0], q.bounds('high')[loop.index0]) %}
+        count_if({{ cell }} IN (0, 4096)){{ ',' if not loop.last }}
+        {% endfor %}
+    ) / count(*) AS share_at_ends
 FROM {{ head(q, 2048) }} AS head
 {%- endmacro %}
 

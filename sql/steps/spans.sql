@@ -8,10 +8,19 @@ names those that it must see inside, and a second scan replaces them by finer on
 {# The sums that two scans of the same rows must agree on, besides the count. #}
 {% set compared = {'threshold': ['positives', 'negatives'], 'lift': ['total_weight', 'total_actual']} %}
 
-{% macro sums(q, function, bucket, by_score=false) -%}
+{# A score a little to one `side` of the middle of an even cell. It orders the spans as their real ends would. #}
+{% macro stand_in(q, side) -%}
+{% set low, high = pick('model_id', q.bounds('low')), pick('model_id', q.bounds('high')) %}
+{{ low }} + (scored.bucket {{ side }} 0.25e0) * (({{ high }} - {{ low }}) / {{ q.even_cells }})
+{%- endmacro %}
+
+{% macro sums(q, function, bucket, by_score=false, stands_in=false) -%}
 {{ leading(q.keys, 'scored') }}
 {{ bucket }} AS bucket,
-{% if function.score_end is not defined %}
+{% if stands_in %}
+{{ stand_in(q, '-') }} AS score_min,
+{{ stand_in(q, '+') }} AS score_max,
+{% elif function.score_end is not defined %}
 {{ 'score' if by_score else 'min(score)' }} AS score_min,
 {{ 'score' if by_score else 'max(score)' }} AS score_max,
 {% endif %}
@@ -23,7 +32,7 @@ CAST(count(*) AS DOUBLE) AS row_count
 {% macro coarse(q, function, by_score=false, relation='liftsql_rows') -%}
 {% set is_one_bucket = by_score and q.is_clean and (q.has_few_scores or not q.grid) %}
 SELECT
-    {{ sums(q, function, '0e0' if is_one_bucket else 'scored.bucket', by_score) }}
+    {{ sums(q, function, '0e0' if is_one_bucket else 'scored.bucket', by_score, q.lacks_ends) }}
 FROM {{ relation }} AS scored
 {% if q.holdout.given %}
 WHERE NOT is_holdout OR bucket IS NULL

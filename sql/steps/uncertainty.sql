@@ -55,9 +55,10 @@ SELECT
     {% endfor %}
     {{ total(q.w, q.w, 'forecast') }} AS poisson_variance,
     {{ total(q.w, q.w, 'forecast', 'forecast') }} AS forecast_squares,
-    {{ total(q.w, q.w, miss, miss) }} AS miss_squares,
-    {{ total(q.w, q.w, miss, q.e) }} AS miss_cross,
-    {{ total(q.w, q.w, q.e, q.e) }} AS weight_squares,
+    {# The variance of a binary target follows from forecasts that are probabilities. #}
+    {% for name, factors in {'miss_squares': (miss, miss), 'miss_cross': (miss, q.e), 'weight_squares': (q.e, q.e)}.items() %}
+    {{ '0e0' if is_binary and q.are_probabilities else total(q.w, q.w, *factors) }} AS {{ name }},
+    {% endfor %}
     {{ total(q.w, 'forecast', q.e) }} AS predicted_if_rate
 FROM liftsql_rows
 WHERE is_usable{{ ' AND EXISTS (SELECT 1 FROM liftsql_wanted)' if q.is_chained }}

@@ -21,6 +21,7 @@ ROADS = {
         "SORT_ROAD_ROWS_PER_BIN": 0,
         "EVEN_GRID_ROWS": 0,
         "EVEN_GRID_BITS": 0,
+        "MOST_AT_ENDS": 0.5,
         "OPEN_BY_SCORE_ROWS": 5,
     },
 }

@@ -191,3 +191,35 @@ def test_a_maximum_that_statistics_give_as_nan_is_not_believed(saved, function):
     """DuckDB 2.0.1 answers so for a file that does not count its NaNs, once told that it may hold some."""
     data, arguments = scored_table(2, 500), COLUMNS | {"weight": liftsql.sql("2")}
     assert_rows(call("python", function, saved(data), **arguments), call("python", function, data, **arguments))
+
+
+@pytest.mark.parametrize("seed", seeds(24))
+def test_bins_get_their_real_ends_from_spans_that_lack_them(take_road, monkeypatch, scans, seed):
+    rng = Random(f"ends {seed}")
+    interface = take_road("even")
+    for name, value in {
+        "MOST_AT_ENDS": 1,
+        "COARSE_BITS": rng.choice([8, 12, 16]),
+        "SORTED_PIECES_ROWS": rng.choice([5, 10**6]),
+        "SHARED_SCAN_ROWS": rng.choice([0, 10**6]),
+    }.items():
+        monkeypatch.setattr(f"liftsql.run.tuning.{name}", value)
+    shape = rng.choice([name for name in SHAPES if name not in ("constant", "narrow")])
+    arguments = {"bins": rng.choice([1, 3, 10, 40]), "binning": rng.choice(["rows", "quantile"])}
+    arguments |= rng.choice([{}, {"weight": "weight"}, {"descending": True}, {"predicted": ["score", "loss"]}])
+    function, extra = rng.choice([("lift_table", {})] * 3 + [("dual_lift_table", {"challenger": "rival"})])
+
+    data = scored_table(seed, rng.choice([30, 400]), shape)
+    assert_matches_reference(interface, function, data, **COLUMNS | arguments | extra)
+    assert "min(score)" not in dict(scans)["liftsql_coarse"]
+
+
+@pytest.mark.parametrize("stretch", [0.5, 1, 3])
+def test_the_bias_of_a_binary_target_is_judged_alike_on_a_large_source(take_road, stretch):
+    """Small segments lie on both sides of the sampling error. Stretched scores are no probabilities."""
+    rng = Random(6)
+    scores = [rng.random() ** 5 * stretch for _ in range(2000)]
+    data = pa.table({"actual": [int(rng.random() < 0.3) for _ in scores], "score": scores, "lot": [*range(100)] * 20})
+    expected = call("sql", "lift_table", data, **COLUMNS, bins=1, segment="lot")
+    assert {row["is_biased"] for row in expected} == {True, False}
+    assert_rows(call(take_road("spans"), "lift_table", data, **COLUMNS, bins=1, segment="lot"), expected)

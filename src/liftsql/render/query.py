@@ -141,6 +141,7 @@ class Query:
     grid: str = ""
     bits: int = 10
     even_cells: int = 0  # if the cells are of equal width, how many
+    lacks_ends: bool = False  # the spans have stand-ins for their lowest and highest scores
 
     # What earlier statements have found out.
     ranges: Mapping[str, float] = field(default_factory=dict)
@@ -223,6 +224,12 @@ class Query:
             self.options["rebase"].on or self.options["compare"].is_in("ratio")
         )
         return not is_derived and (not self.e or bool(self.options["predicted_is_rate"].on))
+
+    @property
+    def are_probabilities(self) -> bool:
+        """Whether the predictions are known to lie within 0 and 1."""
+        ends = (value for name, value in self.ranges.items() if not name.startswith("margin"))
+        return self.is_range_exact and not self.function.takes("compare") and all(0 <= each <= 1 for each in ends)
 
     @property
     def may_be_plain(self) -> bool:

@@ -128,10 +128,20 @@ def _edges(query: Query) -> int:
 def _suit_cells(run: Runner, ranges: dict[str, float]) -> None:
     """Choose even cells if the first rows spread over them, or else as few bits as their odds need."""
     query, spread = replace(run.query, ranges=ranges), template("steps/bounds").spread
-    if run.scan_row(spread(query, "even"))["bits"] >= tuning.EVEN_GRID_BITS:
-        run.learn(even_cells=tuning.even_cells(query.bits, _edges(query)))
+    even = run.scan_row(spread(query, "even"))
+    if even["bits"] >= tuning.EVEN_GRID_BITS:
+        lacks_ends = even["share_at_ends"] <= tuning.MOST_AT_ENDS and _may_lack_ends(run, query)
+        run.learn(even_cells=tuning.even_cells(query.bits, _edges(query)), lacks_ends=lacks_ends)
     else:
         run.learn(bits=tuning.bits_for_spread(query.bits, run.scan_row(spread(query, "odds"))["bits"]))
+
+
+def _may_lack_ends(run: Runner, query: Query) -> bool:
+    """Whether bins end just at their edges, which whole rows make exact, and cells are far wider than rounding."""
+    ends = [(query.ranges[f"low_{n}"], query.ranges[f"high_{n}"]) for n in range(1, len(query.scores) + 1)]
+    is_table = run.may_sort and not (query.function.returns_source_rows or query.segments)
+    is_cut = is_table and query.options["ties"].is_in("share") and not template("steps/bins").row_size(query)
+    return bool(is_cut) and all(high - low > 1e-6 * max(-low, high, 1e-280) for low, high in ends)
 
 
 def _fit_grid(run: Runner, survey: dict[str, Any], road: Road) -> None:

@@ -59,6 +59,8 @@ class Plan(Runner):
                 break
             span_count, is_final = splitter.split(spans)
             spans = "liftsql_spans"
+            # Those that still lack their ends lie inside a bin.
+            self.learn(lacks_ends=False)
         return spans
 
     def _examine(self, spans: str) -> tuple[str, str]:

@@ -17,6 +17,10 @@ EVEN_GRID_ROWS = 3_000_000
 # They do if the first rows spread over as many as 2 to this power, of 4,096.
 EVEN_GRID_BITS = 8
 
+# Finding each cell's lowest and highest score is a quarter of the coarse scan. A lift table opens its first and last
+# cell instead, unless they hold over this share of the rows.
+MOST_AT_ENDS = 0.02
+
 # From this many rows, it pays to look whether the files hold only a few distinct scores.
 FEW_SCORES_ROWS = 2_000_000
 
