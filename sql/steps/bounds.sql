@@ -100,23 +100,34 @@ SELECT
 FROM liftsql_checked
 {%- endmacro %}
 
-{# One row: how the first rows spread, in bits, over 4,096 'even' cells or over the doublings of their 'odds'. #}
+{#
+One row: how the first rows spread, in bits, over 4,096 'even' cells or over the doublings of their 'odds'. DuckDB's
+entropy() is planned as a query of its own, which for ten models takes longer than a scan.
+#}
 {% macro spread(q, over) -%}
-SELECT
-    least(
-        {% for score in q.scores %}
-        {% set low, high = q.bounds('low')[loop.index0], q.bounds('high')[loop.index0] %}
-        {% set odds = '((%s - %s) / (%s - %s))' % (score, low, high, score) %}
-        entropy({{ cell_of(4096, score, low, high) if over == 'even' else rounded(odds, splitter(1)) }}){{ ',' if not loop.last }}
-        {% endfor %}
-    ) AS bits,
-    greatest(
-        {% for score in q.scores %}
-        {% set cell = cell_of(4096, score, q.bounds('low')[loop.index0], q.bounds('high')[loop.index0]) %}
-        count_if({{ cell }} IN (0, 4096)){{ ',' if not loop.last }}
-        {% endfor %}
-    ) / count(*) AS share_at_ends
-FROM {{ head(q, 2048) }} AS head
+SELECT min(bits) AS bits, max(share_at_ends) AS share_at_ends
+FROM (
+    SELECT
+        log2(sum(held)) - sum(held * log2(held)) / sum(held) AS bits,
+        sum(CASE WHEN cell IN (0, 4096) THEN held ELSE 0 END) / sum(held) AS share_at_ends
+    FROM (
+        SELECT model_id, cell, CAST(count(*) AS DOUBLE) AS held
+        FROM (
+            SELECT
+                unnest(range({{ q.scores | length }})) AS model_id,
+                unnest([
+                    {% for score in q.scores %}
+                    {% set low, high = q.bounds('low')[loop.index0], q.bounds('high')[loop.index0] %}
+                    {% set odds = '((%s - %s) / (%s - %s))' % (score, low, high, score) %}
+                    {{ cell_of(4096, score, low, high) if over == 'even' else rounded(odds, splitter(1)) }}{{ ',' if not loop.last }}
+                    {% endfor %}
+                ]) AS cell
+            FROM {{ head(q, 2048) }} AS head
+        ) AS celled
+        GROUP BY ALL
+    ) AS counted
+    GROUP BY model_id
+) AS each_model
 {%- endmacro %}
 
 {# One row. #}

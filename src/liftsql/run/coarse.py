@@ -129,11 +129,11 @@ def _suit_cells(run: Runner, ranges: dict[str, float]) -> None:
     """Choose even cells if the first rows spread over them, or else as few bits as their odds need."""
     query, spread = replace(run.query, ranges=ranges), template("steps/bounds").spread
     even = run.scan_row(spread(query, "even"))
-    if even["bits"] >= tuning.EVEN_GRID_BITS:
-        lacks_ends = even["share_at_ends"] <= tuning.MOST_AT_ENDS and _may_lack_ends(run, query)
+    if (even["bits"] or 0) >= tuning.EVEN_GRID_BITS:
+        lacks_ends = (even["share_at_ends"] or 0) <= tuning.MOST_AT_ENDS and _may_lack_ends(run, query)
         run.learn(even_cells=tuning.even_cells(query.bits, _edges(query)), lacks_ends=lacks_ends)
     else:
-        run.learn(bits=tuning.bits_for_spread(query.bits, run.scan_row(spread(query, "odds"))["bits"]))
+        run.learn(bits=tuning.bits_for_spread(query.bits, run.scan_row(spread(query, "odds"))["bits"] or 0))
 
 
 def _may_lack_ends(run: Runner, query: Query) -> bool:
