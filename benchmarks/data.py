@@ -56,6 +56,13 @@ def portfolio(rows: int, ending: str = "parquet") -> Path:
     return _written(f"portfolio-{rows}.{ending}", columns, rows)
 
 
+def tied(rows: int) -> Path:
+    """Two models with 50 distinct scores each, as a scorecard has."""
+    rival = logistic(f"z + 0.6 * {normal(3)} - 1.5")
+    columns = f"{_event(RISK)}, floor({RISK} * 50) / 50 AS score, floor({rival} * 50) / 50 AS rival"
+    return _written(f"tied-{rows}.parquet", columns, rows)
+
+
 def many_models(rows: int) -> Path:
     scores = [f"{logistic(f'z + 0.5 * {normal(10 + n)} - 1.5')} AS {name}" for n, name in enumerate(MODELS)]
     return _written(f"models-{rows}.parquet", ", ".join([_event(RISK), *scores]), rows)

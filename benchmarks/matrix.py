@@ -94,13 +94,14 @@ def scores() -> None:
 def shapes() -> None:
     """Seconds through Python, and in brackets that time over the obvious query's."""
     con, path, classes = duckdb.connect(), data.portfolio(ROWS), data.many_classes(ROWS)
+    tied = data.tied(ROWS)
     con.execute("SET enable_progress_bar = false")
 
     def cell(call, text):
         own, plain = best_times(call, query(con, text), budget=4, least=1)
         return f"{own:.2f} ({times(own / plain)})"
 
-    heading("10 million rows, s", *LAYOUTS)
+    heading("10 million rows, s", *LAYOUTS, "50 distinct scores")
     for name, function in FUNCTIONS.items():
         row(
             name,
@@ -110,6 +111,7 @@ def shapes() -> None:
                 else ""
                 for layout in LAYOUTS.values()
             ),
+            cell(python_call(name, tied), obvious.queries(f"'{tied}'")[name]),
         )
 
     per_class = [

@@ -83,7 +83,7 @@ def peers() -> None:
     ]
     heading("job", "liftsql (s)", "peer", "peer (s)", "speed-up")
     for job, mine, peer, theirs in races:
-        own, other = best_times(mine, theirs, budget=15, most=20)
+        own, other = best_times(mine, theirs, budget=15, least=4, most=20)
         row(job, own, peer, other, times(other / own))
 
 
