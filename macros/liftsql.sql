@@ -156,6 +156,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -181,21 +210,7 @@ liftsql_bounds AS MATERIALIZED (
                     WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
                         THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -961,6 +976,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -975,21 +1019,7 @@ liftsql_bounds AS MATERIALIZED (
                     WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
                         THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -1577,6 +1607,35 @@ liftsql_prepared AS NOT MATERIALIZED (
     FROM liftsql_checked AS each_row
     LEFT JOIN liftsql_prelude AS prelude ON each_row.segment_1 IS NOT DISTINCT FROM prelude.segment_1
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -1606,21 +1665,7 @@ liftsql_bounds AS MATERIALIZED (
                     WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
                         THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -2495,6 +2540,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -2524,21 +2598,7 @@ liftsql_bounds AS MATERIALIZED (
                     WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
                         THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -3269,6 +3329,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -3303,21 +3392,7 @@ liftsql_bounds AS MATERIALIZED (
                         THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
                     WHEN only_bin > bins THEN 'only_bin: must not be more than bins.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -3932,6 +4007,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -3957,21 +4061,7 @@ liftsql_bounds AS MATERIALIZED (
                     WHEN (TRY_CAST(actual_is_rate AS BOOLEAN) IS NOT NULL) IS NOT TRUE
                         THEN 'actual_is_rate: must be true or false, not ' || coalesce(CAST(actual_is_rate AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -4530,6 +4620,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -4541,21 +4660,7 @@ liftsql_bounds AS MATERIALIZED (
                     AND NOT isnan(list_max(coalesce(TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE[]), [TRY_CAST(CAST(threshold AS VARCHAR) AS DOUBLE)])))) IS NOT TRUE
                         THEN 'threshold: must be a number, or a list of 1 to 10,000 numbers, not ' || coalesce(CAST(threshold AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -5155,6 +5260,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -5167,21 +5301,7 @@ liftsql_bounds AS MATERIALIZED (
                     AND TRY_CAST(points AS DOUBLE) >= 3) IS NOT TRUE AND points IS NOT NULL AND CAST(points AS VARCHAR) <> 'all'
                         THEN 'points: must be a whole number of at least 3, or all, not ' || coalesce(CAST(points AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -6036,6 +6156,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -6065,21 +6214,7 @@ liftsql_bounds AS MATERIALIZED (
                         THEN 'budget: must be a number of at least 0, not ' || coalesce(CAST(budget AS VARCHAR), 'NULL') || '.'
                     WHEN rows_probed > 0 AND budget IS NOT NULL <> has_cost THEN 'budget: give budget and cost together. To charge for flagging, put the cost in the payoff.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -7024,6 +7159,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -7038,21 +7202,7 @@ liftsql_bounds AS MATERIALIZED (
                     AND TRY_CAST(tolerance AS DOUBLE) <= 1) IS NOT TRUE
                         THEN 'tolerance: must be a number from 0 to 1, not ' || coalesce(CAST(tolerance AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -8001,6 +8151,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -8013,21 +8192,7 @@ liftsql_bounds AS MATERIALIZED (
                     AND TRY_CAST(points AS DOUBLE) >= 3) IS NOT TRUE AND points IS NOT NULL AND CAST(points AS VARCHAR) <> 'all'
                         THEN 'points: must be a whole number of at least 3, or all, not ' || coalesce(CAST(points AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -8891,6 +9056,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -8901,21 +9095,7 @@ liftsql_bounds AS MATERIALIZED (
                     WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
                         THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -9319,6 +9499,35 @@ liftsql_prepared AS NOT MATERIALIZED (
     FROM liftsql_checked AS each_row
     LEFT JOIN liftsql_prelude AS prelude ON each_row.segment_1 IS NOT DISTINCT FROM prelude.segment_1
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -9332,21 +9541,7 @@ liftsql_bounds AS MATERIALIZED (
                     AND TRY_CAST(bins AS DOUBLE) <= 10000) IS NOT TRUE
                         THEN 'bins: must be a whole number from 1 to 10,000, not ' || coalesce(CAST(bins AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT
@@ -9649,6 +9844,35 @@ liftsql_checked AS NOT MATERIALIZED (
         FROM liftsql_numbers
     ) AS rated
 ),
+-- One row: why the files cannot be read together, if so.
+liftsql_files AS MATERIALIZED (
+    SELECT min(problem) AS problem FROM query(CASE
+        WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
+    column_name,
+    concat(
+        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
+        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
+    ) AS problem
+FROM (
+    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
+    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
+) AS together
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema(''{0}'')
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
+ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
+        ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
+    END)
+),
 -- One row: the range that the buckets are fitted to.
 liftsql_bounds AS MATERIALIZED (
     SELECT * FROM (
@@ -9659,21 +9883,7 @@ liftsql_bounds AS MATERIALIZED (
                     WHEN (TRY_CAST(intervals AS BOOLEAN) IS NOT NULL) IS NOT TRUE
                         THEN 'intervals: must be true or false, not ' || coalesce(CAST(intervals AS VARCHAR), 'NULL') || '.'
                 END,
-                (SELECT min(problem) FROM query(CASE
-                    WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$') THEN format('SELECT
-    column_name,
-    concat(
-        ''source: column "'', column_name, ''" has '', scale, '' decimals in '', file_name,
-        '', but beside the other files it would be rounded to '', kept, ''. Store it with one type in all files, such as DOUBLE.''
-    ) AS problem
-FROM (
-    SELECT column_name, TRY_CAST(regexp_extract(column_type, ''^DECIMAL[(]38, ?([0-9]+)[)]$'', 1) AS INTEGER) AS kept
-    FROM (DESCRIBE FROM read_parquet(''{0}'', union_by_name = true))
-) AS together
-INNER JOIN parquet_schema(''{0}'') ON lower(name) = lower(column_name) AND scale > kept
-ORDER BY ALL', replace(CAST(source AS VARCHAR), '''', ''''''))
-                    ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-                END))
+                (SELECT problem FROM liftsql_files)
             ) AS argument_problem
         FROM (
             SELECT

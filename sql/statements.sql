@@ -115,6 +115,12 @@ WITH
 {% if function.extra_columns is defined %}
 {{ rows.prepared(q, function) }},
 {% endif %}
+{% if q.is_macro %}
+{% call table('liftsql_files', 'One row: why the files cannot be read together, if so.') %}
+{{ files.problem(q) }}
+{%- endcall %}
+
+{% endif %}
 {% call table('liftsql_bounds', 'One row: the range that the buckets are fitted to.') %}
 {% if q.is_macro %}
 SELECT * FROM (
@@ -122,7 +128,7 @@ SELECT * FROM (
         *,
         coalesce(
             {{ arguments.problem(q) }},
-            {{ files.problem(q) }}
+            (SELECT problem FROM liftsql_files)
         ) AS argument_problem
     FROM (
         {{ bounds(q, reach, shortcut.usual(q) if is_hopeful else '') }}

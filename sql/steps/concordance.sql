@@ -7,11 +7,12 @@ the second sort, which ranks each class by itself, leaves the other rows out. `a
 If its rows are spans' classes instead, each has its weight in the column `copies`.
 #}
 {% macro ranks(q, relation, keys, scores, also='', copies=none) -%}
+{% set is_grouped = q.is_tied or copies is not none %}
 -- One row per row or, where scores repeat, per score and class.
-liftsql_items AS {{ 'MATERIALIZED' if q.is_tied else 'NOT MATERIALIZED' }} (
+liftsql_items AS {{ 'MATERIALIZED' if is_grouped else 'NOT MATERIALIZED' }} (
     SELECT
         {{ leading(keys + scores + ['outcome']) }}
-        {% if q.is_tied %}
+        {% if is_grouped %}
         {{ total(copies or q.w) }} AS size,
         {{ total(copies) if copies else total(q.w, q.w) }} AS size_2,
         {{ total(copies) }} AS item_rows
@@ -20,7 +21,7 @@ liftsql_items AS {{ 'MATERIALIZED' if q.is_tied else 'NOT MATERIALIZED' }} (
         {{ product(q.w) }} AS size
         {% endif %}
     FROM {{ relation }}
-    {{ 'GROUP BY ALL' if q.is_tied }}
+    {{ 'GROUP BY ALL' if is_grouped }}
 ),
 liftsql_sides AS (
     SELECT
@@ -33,12 +34,12 @@ liftsql_sides AS (
 ),
 -- A row's placement is the share of the other class that it is ranked rightly against; ties count half.
 liftsql_placed AS (
-    {% call(size, applies) by_size(any_of(q.is_tied, q.weight.given)) %}
+    {% call(size, applies) by_size(any_of(is_grouped, q.weight.given)) %}
     SELECT
         {{ leading(keys + ['outcome'], 'ranked') }}
         {# Whatever is a column goes through both sorts, so constants are made afterwards. #}
         {{ size or '1e0' }} AS size,
-        {{ 'size_2, item_rows' if q.is_tied else product(size, size) ~ ' AS size_2, 1e0 AS item_rows' }},
+        {{ 'size_2, item_rows' if is_grouped else product(size, size) ~ ' AS size_2, 1e0 AS item_rows' }},
         {% for score in scores %}
         own_{{ score }}_start,
         {{ run_end('all_' ~ score, size, 'all_positives + all_negatives') }} AS all_{{ score }}_end,

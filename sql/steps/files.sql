@@ -12,7 +12,18 @@ FROM (
     SELECT column_name, TRY_CAST(regexp_extract(column_type, '^DECIMAL[(]38, ?([0-9]+)[)]$', 1) AS INTEGER) AS kept
     FROM (DESCRIBE FROM read_parquet({{ files }}, union_by_name = true))
 ) AS together
-INNER JOIN parquet_schema({{ files }}) ON lower(name) = lower(column_name) AND scale > kept
+INNER JOIN (
+    -- A schema is listed depth first. At a column, unlike a nested field, fewer entries are left to come than ever before.
+    SELECT * FROM (
+        SELECT *, sum(coalesce(num_children, 0) - 1) OVER so_far - coalesce(num_children, 0) AS to_come
+        FROM parquet_schema({{ files }})
+        WINDOW so_far AS (PARTITION BY file_name ORDER BY column_id)
+        QUALIFY column_id > 0
+    ) AS entries
+    QUALIFY coalesce(to_come < min(to_come) OVER (
+        PARTITION BY file_name ORDER BY column_id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), TRUE)
+) AS stored ON lower(name) = lower(column_name) AND scale > kept
 ORDER BY ALL
 {%- endmacro %}
 
@@ -37,10 +48,10 @@ regexp_matches(CAST(source AS VARCHAR), '(?i){{ ending }}$')
 {% set is_parquet_glob = matches('[*?[].*[.]parquet') %}
 {% set quoted_source = "replace(CAST(source AS VARCHAR), '''', '''''')" %}
 
-{# What is wrong with a macro's files, or NULL. It cannot tell which columns the call reads. #}
+{# One row: what is wrong with a macro's files, or NULL. It cannot tell which columns the call reads. #}
 {% macro problem(q) -%}
-(SELECT min(problem) FROM query(CASE
+SELECT min(problem) AS problem FROM query(CASE
     WHEN {{ is_parquet_glob }} THEN format({{ rounded_decimals("'{0}'") | literal(q) }}, {{ quoted_source }})
     ELSE 'SELECT CAST(NULL AS VARCHAR) AS problem'
-END))
+END)
 {%- endmacro %}

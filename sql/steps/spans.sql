@@ -43,9 +43,9 @@ GROUP BY {{ (q.keys + ['bucket'] * (not is_one_bucket) + ['score'] * by_score) |
 {# One row per score, of rows that are all usable. DuckDB groups a bare column by its dictionary, so cells come after. #}
 {% macro of_few_scores(q, function) -%}
 {% if q.grid %}
-SELECT COLUMNS(lambda name: name NOT IN ('bucket', 'score', 'above', 'below', 'odds', 'cell')), cell AS bucket
+SELECT unnest(struct_update(span, bucket := cell))
 FROM (
-    SELECT *, score_min AS score, {{ cell(q) }}
+    SELECT grouped AS span, score_min AS score, {{ cell(q) }}
     FROM (
         {{ coarse(q, function, by_score=true) }}
     ) AS grouped

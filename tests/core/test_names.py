@@ -138,3 +138,10 @@ def test_show_sql_prints_a_statement_that_runs(con, tmp_path):
     shown = run_cli("lift-table", as_file(DATA, folder), "--actual=actual", "--predicted=score", "--show-sql")
     expected = without_labels(call("python", "lift_table", DATA, actual="actual", predicted="score"))
     assert_rows(con.sql(shown.stdout).to_arrow_table().to_pylist(), expected)
+
+
+@pytest.mark.parametrize("name", ["probed", "low_1", "argument_problem", "problem"])
+def test_a_bare_table_name_may_be_one_that_a_macro_uses_inside(name):
+    con = liftsql.connect()
+    con.execute(f"CREATE TABLE {name} AS FROM (VALUES (0, 0.2), (1, 0.9)) AS v (y, s)")
+    assert con.execute(f"SELECT auc FROM roc_summary({name}, y, s)").fetchall() == [(1,)]

@@ -55,9 +55,18 @@ def test_no_way_into_a_delta_table_reads_its_deleted_rows(read, source):
         read(source)
 
 
+@pytest.mark.filterwarnings("ignore::liftsql.LiftsqlWarning")
+def test_a_nested_decimal_is_not_taken_for_the_column_of_its_name():
+    nested = [{"cost": Decimal("1.25")}]
+    for name in "ab":
+        parquet(f"{name}.parquet", one=nested, cost=pa.array([Decimal(1)], pa.decimal128(38, 0)), many=[nested], id=[1])
+    assert liftsql.lift_table("*.parquet", "id", "cost", bins=1)["row_count"].to_pylist() == [2]
+    assert liftsql.connect().sql("SELECT row_count FROM lift_summary('*.parquet', id, cost)").fetchall() == [(2,)]
+
+
 def test_decimals_are_not_rounded_to_suit_another_file(read):
     parquet("a.parquet", cost=pa.array([Decimal(1)], pa.decimal128(38, 0)), id=[1])
-    parquet("b.parquet", cost=pa.array([Decimal("0.75")], pa.decimal128(10, 4)), id=[2])
+    parquet("b.parquet", more=[{"a": [1], "b": 2}], cost=pa.array([Decimal("0.75")], pa.decimal128(10, 4)), id=[2])
     with pytest.raises(LiftsqlError, match=r'"cost" has 4 decimals in b\.parquet'):
         read("*.parquet", numbers=["cost"])
     assert liftsql.lift_table("*.parquet", "id", "id", bins=1, slice="id > 0")["row_count"].to_pylist() == [2]

@@ -185,10 +185,11 @@ def test_na_in_the_target_of_a_registered_file_is_missing(name):
 def test_an_expression_for_the_target_must_say_what_blank_json_text_is(blank):
     Path("a.jsonl").write_text("".join(f'{{"s": "{s}", "p": {p}}}\n' for p, s in enumerate(["good", "bad", blank])))
     with pytest.raises(liftsql.LiftsqlError, match=f"holds '{blank}', which may be a missing value"):
-        liftsql.roc_summary("a.jsonl", liftsql.sql("s = 'bad'"), "p")
-    with pytest.warns(liftsql.LiftsqlWarning, match="Skipped 1 row"):
-        result = liftsql.roc_summary("a.jsonl", liftsql.sql(f"nullif(s, '{blank}') = 'bad'"), "p")
-    assert result["auc"].to_pylist() == [1]
+        liftsql.roc_summary("a.jsonl", liftsql.sql("s IN ('bad', 'won''t pay')"), "p")
+    for label in (f"nullif(s, '{blank}')", f"nullif(trim(s), '{blank.strip()}')"):
+        with pytest.warns(liftsql.LiftsqlWarning, match="Skipped 1 row"):
+            result = liftsql.roc_summary("a.jsonl", liftsql.sql(f"{label} = 'bad'"), "p")
+        assert result["auc"].to_pylist() == [1]
 
 
 @pytest.mark.parametrize(
@@ -208,6 +209,6 @@ def test_codes_that_are_one_number_are_not_merged(call):
 
 
 def test_one_number_spelled_two_ways_is_read_where_it_is_no_code():
-    Path("a.csv").write_text("y;p;size;band\n0;0,5;1,1;1\n1;0,50;1,10;1,0\n1;0,7;2,5;2,50\n")
+    Path("a.csv").write_text("y;p;size;band\n0;0,5;1,1;0\n1;0,50;1,10;0,0\n1;0,7;2,5;2,50\n0;0,1;2;-0,0\n")
     result = liftsql.confusion_matrix("a.csv", "y", "p", slice="size > 1", segment="band").to_pydict()
-    assert (result["band"], result["rows_flagged"]) == ([1, 2.5], [2, 1])
+    assert (result["band"], result["rows_flagged"]) == ([0, 2.5], [2, 1])

@@ -106,11 +106,12 @@ def _load(con: DuckDBPyConnection, table: str, files: Files, needs: Needs) -> tu
 
 
 def _refuse_merged_codes(con: DuckDBPyConnection, column: Column, form: Form, cells: str, files: Files) -> None:
-    """1.1 and 1.10 are one number, but two versions or diagnoses. A bare 1 beside 1.0 is no such code."""
+    """1.1 and 1.10 are one number, but two versions or diagnoses. 1 beside 1.0, or -0.0 beside 0.0, is not."""
     cell = identifier(column.name)
     spellings = f"SELECT DISTINCT trim({cell}) AS code FROM {cells} WHERE contains({cell}, {literal(form.marks)})"
     number = form.read("code")
-    twins = f"SELECT min(code), max(code) FROM ({spellings}) GROUP BY {number} HAVING count({number}) > 1"
+    differ = f"{number} IS NOT NULL AND count(DISTINCT ltrim(code, '-')) > 1"
+    twins = f"SELECT min(code), max(code) FROM ({spellings}) GROUP BY {number} HAVING {differ}"
     for one, other in con.sql(f"{twins} ORDER BY ALL LIMIT 1").fetchall():
         raise LiftsqlError(
             f'source: column "{column.name}" of {files.name} holds {one!r} and {other!r}, which may be one number or '

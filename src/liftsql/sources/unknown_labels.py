@@ -1,5 +1,6 @@
 """In a text file NA is a missing target, but only a call says which column is the target."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -28,10 +29,14 @@ def with_na_missing(item: str, columns: Mapping[str, str], needs: Needs) -> str:
 def refuse_unclear_target(con: DuckDBPyConnection, table: str, columns: Mapping[str, str], target: str) -> None:
     """In `status = 'bad'`, NA may be an unknown status or a status of its own. SQL that spells it has said which."""
     named = set(map(folded, names_in(target)))
+    spelled = set(re.findall(r"'(?:[^']|'')*'", target))
+    trims = "trim" in target.lower()
     for name in (name for name, type in columns.items() if type == "VARCHAR" and folded(name) in named):
         cell = identifier(name)
         unclear = f"SELECT DISTINCT {cell} FROM {table} WHERE trim({cell}) IN {literal(MISSING)} ORDER BY ALL"
-        for value in (value for (value,) in con.execute(unclear).fetchall() if literal(value) not in target):
+        for (value,) in con.execute(unclear).fetchall():
+            if literal(value) in spelled or (trims and literal(value.strip()) in spelled):
+                continue
             raise LiftsqlError(
                 f'actual: column "{name}" holds {value!r}, which may be a missing value or a label. In the expression, '
                 f"write nullif({cell}, {literal(value)}) to skip its rows, or add AND {cell} <> {literal(value)} to "
