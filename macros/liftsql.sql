@@ -69,7 +69,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -889,7 +894,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -1460,7 +1470,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -2315,7 +2330,12 @@ liftsql_given AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -3242,7 +3262,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -3920,7 +3945,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -4546,7 +4576,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -5186,7 +5221,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -6081,7 +6121,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -7083,7 +7128,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -8077,7 +8127,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -8986,7 +9041,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -9406,7 +9466,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')
@@ -9766,7 +9831,12 @@ liftsql_inputs AS NOT MATERIALIZED (
             WHEN regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*[.]parquet$')
                 THEN 'read_parquet(''{1}'', union_by_name = {2})'
             ELSE 'query_table(''{1}'')'
-        END || ' AS liftsql_read',
+        END || ' AS liftsql_read ' || if(regexp_matches(CAST(source AS VARCHAR), '(?i)[.]tsv([.]gz|[.]zst)?$'), 'WHERE CASE
+            WHEN typeof(COLUMNS(*)) <> ''VARCHAR'' THEN TRUE
+            WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+                THEN error(''source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''''''' if so.'')
+            ELSE TRUE
+        END', ''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[.][ct]sv([.]gz|[.]zst)?$') OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
         replace(CAST(source AS VARCHAR), '''', ''''''),
         regexp_matches(CAST(source AS VARCHAR), '(?i)[*?[].*$')

@@ -1,6 +1,6 @@
 {# The macro script. Every macro stands alone, so that it also works from an attached database. #}
 {% import 'statements.sql' as statements %}
-{% from 'steps/files.sql' import is_parquet_glob, matches, quoted_source %}
+{% from 'steps/files.sql' import holds_no_rows, is_parquet_glob, matches, quoted_source %}
 
 {% macro header() -%}
 -- liftsql: exact profit curves and lift charts as DuckDB macros. MIT licence.
@@ -30,7 +30,7 @@ query(format(
         WHEN {{ is_parquet_glob }}
             THEN 'read_parquet(''{1}'', union_by_name = {2})'
         ELSE 'query_table(''{1}'')'
-    END || ' AS liftsql_read',
+    END || ' AS liftsql_read ' || if({{ matches('[.]tsv([.]gz|[.]zst)?') }}, '{{ holds_no_rows() | replace("'", "''") }}', ''),
     {{ is_csv }} OR getvariable('liftsql_text_' || CAST(source AS VARCHAR)) IS NOT NULL,
     {{ quoted_source }},
     {{ matches('[*?[].*') }}

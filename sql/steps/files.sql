@@ -1,4 +1,4 @@
-{# What the footers of Parquet files tell. #}
+{# What must be known of a source's files before their rows can be trusted. #}
 
 {# Where the decimals of several files need over 38 digits together, DuckDB drops those after the point. One row each. #}
 {% macro rounded_decimals(files) -%}
@@ -38,6 +38,16 @@ SELECT
     AND sum(bytes) <= {{ most_bytes }} AS has_few_values
 FROM (SELECT *, data_page_offset - dictionary_page_offset AS bytes FROM parquet_metadata({{ files }})) AS chunks
 WHERE list_contains({{ columns }}, lower(path_in_schema))
+{%- endmacro %}
+
+{# Databases write TSV with no quoting, so two stray quotes would make one value of all the rows between them. #}
+{% macro holds_no_rows() -%}
+WHERE CASE
+    WHEN typeof(COLUMNS(*)) <> 'VARCHAR' THEN TRUE
+    WHEN contains(CAST(COLUMNS(*) AS VARCHAR), chr(10)) AND contains(CAST(COLUMNS(*) AS VARCHAR), chr(9))
+        THEN error('source: a quoted value holds tabs and line ends, so it may be whole rows. Pass a view on read_csv, with quote = '''' if so.')
+    ELSE TRUE
+END
 {%- endmacro %}
 
 {# Only within `query` can a macro read `source` as text, since it may be a bare name. #}

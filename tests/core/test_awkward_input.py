@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from interfaces import call, run_cli
+from interfaces import Refusal, call, run_cli
 
 import liftsql
 from core.comparison import assert_matches_reference, assert_rows, column
@@ -64,6 +64,20 @@ def test_apostrophes_in_a_csv_file_quote_nothing(tmp_path, interface):
     path.write_text("name,y,s\n" + "".join(f"{names.get(row, 'a')},{row % 2},{row}\n" for row in range(200)))
     (row,) = call(interface, "confusion_matrix", path, actual="y", predicted="s", threshold=0)
     assert row["rows_flagged"] == 200
+
+
+@pytest.mark.parametrize("function", ["lift_table", "assign_bins"])
+def test_stray_quotes_in_a_tsv_file_swallow_no_rows(tmp_path, interface, function):
+    path = tmp_path / "parts.tsv"
+
+    def rows_with(names):
+        lines = (f"{row % 2}\t{names.get(row, '')}\t{row}\n" for row in range(20))
+        path.write_text("y\tname\ts\n" + "".join(lines))
+        return call(interface, function, path, actual="y", predicted="s", bins=20)
+
+    assert len(rows_with({5: '"two\nlines"', 9: 'pipe 12"'})) == 20
+    with pytest.raises(Refusal, match="whole rows"):
+        rows_with({5: '"Big Al', 9: 'pipe 12"'})
 
 
 def test_a_last_line_of_comment_does_not_drop_the_rows_that_start_like_it(tmp_path):
