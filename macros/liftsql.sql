@@ -593,11 +593,11 @@ liftsql_found AS MATERIALIZED (
         sum(outcome * outcome) AS plain_squares,
         sum((outcome - forecast) * (outcome - forecast)) AS plain_misses,
         sum(weight_value * weight_value * forecast) AS poisson_variance,
-        sum(weight_value * weight_value * forecast * forecast) AS forecast_squares,
-        sum(weight_value * weight_value * (outcome - forecast) * (outcome - forecast)) AS miss_squares,
         sum(weight_value * weight_value * (outcome - forecast) * exposure_value) AS miss_cross,
         sum(weight_value * weight_value * exposure_value * exposure_value) AS weight_squares,
-        sum(weight_value * forecast * exposure_value) AS predicted_if_rate
+        sum(weight_value * forecast * exposure_value) AS predicted_if_rate,
+        sum(weight_value * weight_value * (outcome - forecast) * (outcome - forecast)) AS miss_squares,
+        sum(weight_value * weight_value * forecast * forecast) AS forecast_squares
     FROM liftsql_rows
     WHERE is_usable AND EXISTS (SELECT 1 FROM liftsql_wanted)
     GROUP BY segment_1
@@ -1212,11 +1212,11 @@ liftsql_found AS MATERIALIZED (
         sum(outcome * outcome) AS plain_squares,
         sum((outcome - forecast) * (outcome - forecast)) AS plain_misses,
         sum(weight_value * weight_value * forecast) AS poisson_variance,
-        sum(weight_value * weight_value * forecast * forecast) AS forecast_squares,
-        sum(weight_value * weight_value * (outcome - forecast) * (outcome - forecast)) AS miss_squares,
         sum(weight_value * weight_value * (outcome - forecast) * exposure_value) AS miss_cross,
         sum(weight_value * weight_value * exposure_value * exposure_value) AS weight_squares,
-        sum(weight_value * forecast * exposure_value) AS predicted_if_rate
+        sum(weight_value * forecast * exposure_value) AS predicted_if_rate,
+        sum(weight_value * weight_value * (outcome - forecast) * (outcome - forecast)) AS miss_squares,
+        sum(weight_value * weight_value * forecast * forecast) AS forecast_squares
     FROM liftsql_rows
     WHERE is_usable AND EXISTS (SELECT 1 FROM liftsql_wanted)
     GROUP BY segment_1
@@ -2040,11 +2040,11 @@ liftsql_found AS MATERIALIZED (
         sum(outcome * outcome) AS plain_squares,
         sum((outcome - forecast) * (outcome - forecast)) AS plain_misses,
         sum(weight_value * weight_value * forecast) AS poisson_variance,
-        sum(weight_value * weight_value * forecast * forecast) AS forecast_squares,
-        sum(weight_value * weight_value * (outcome - forecast) * (outcome - forecast)) AS miss_squares,
         sum(weight_value * weight_value * (outcome - forecast) * exposure_value) AS miss_cross,
         sum(weight_value * weight_value * exposure_value * exposure_value) AS weight_squares,
-        sum(weight_value * forecast * exposure_value) AS predicted_if_rate
+        sum(weight_value * forecast * exposure_value) AS predicted_if_rate,
+        sum(weight_value * weight_value * (outcome - forecast) * (outcome - forecast)) AS miss_squares,
+        sum(weight_value * weight_value * forecast * forecast) AS forecast_squares
     FROM liftsql_rows
     WHERE is_usable AND EXISTS (SELECT 1 FROM liftsql_wanted)
     GROUP BY segment_1
@@ -2966,11 +2966,11 @@ liftsql_found AS MATERIALIZED (
         sum(outcome * outcome) AS plain_squares,
         sum((outcome - forecast) * (outcome - forecast)) AS plain_misses,
         sum(weight_value * weight_value * forecast) AS poisson_variance,
-        sum(weight_value * weight_value * forecast * forecast) AS forecast_squares,
-        sum(weight_value * weight_value * (outcome - forecast) * (outcome - forecast)) AS miss_squares,
         sum(weight_value * weight_value * (outcome - forecast) * exposure_value) AS miss_cross,
         sum(weight_value * weight_value * exposure_value * exposure_value) AS weight_squares,
-        sum(weight_value * forecast * exposure_value) AS predicted_if_rate
+        sum(weight_value * forecast * exposure_value) AS predicted_if_rate,
+        sum(weight_value * weight_value * (outcome - forecast) * (outcome - forecast)) AS miss_squares,
+        sum(weight_value * weight_value * forecast * forecast) AS forecast_squares
     FROM liftsql_rows
     WHERE is_usable AND EXISTS (SELECT 1 FROM liftsql_wanted)
     GROUP BY class_id, segment_1

@@ -33,17 +33,17 @@ LIMIT 1
 
 {% macro found(q) -%}
 {% set miss = '(outcome - forecast)' %}
+{% set is_binary = not q.e and (q.is_binary or q.actual.kind == 'boolean' or q.positive.given is true or q.by_class) %}
 SELECT
     {{ leading(q.keys) }}
     count(*) AS rows_found,
-    {% if (q.actual.kind in ('boolean', 'integer') or q.by_class) and not q.actual_is_rate.on %}
+    {% if is_binary or (q.actual.kind in ('boolean', 'integer') or q.by_class) and not q.actual_is_rate.on %}
     0e0 AS fraction,
     {% else %}
     max(abs(outcome - {{ nearest_whole(q, 'outcome') }})) AS fraction,
     {% endif %}
     {{ 'bool_or(%s)' % q.exposure.given if q.exposure.given is string else q.exposure.given | sql }} AS has_exposure,
     {# These tell the kind of target, and are half of the scan's cost. #}
-    {% set is_binary = not q.e and (q.is_binary or q.actual.kind == 'boolean' or q.positive.given is true or q.by_class) %}
     {% for name, evidence in {
         'lowest_actual': 'min(outcome)',
         'highest_actual': 'max(outcome)',
@@ -53,13 +53,15 @@ SELECT
     }.items() %}
     {{ '0e0' if is_binary else evidence }} AS {{ name }},
     {% endfor %}
+    {% if q.w or q.e %}
     {{ total(q.w, q.w, 'forecast') }} AS poisson_variance,
-    {{ total(q.w, q.w, 'forecast', 'forecast') }} AS forecast_squares,
+    {{ total(q.w, q.w, miss, q.e) }} AS miss_cross,
+    {{ total(q.w, q.w, q.e, q.e) }} AS weight_squares,
+    {{ total(q.w, 'forecast', q.e) }} AS predicted_if_rate,
+    {% endif %}
     {# The variance of a binary target follows from forecasts that are probabilities. #}
-    {% for name, factors in {'miss_squares': (miss, miss), 'miss_cross': (miss, q.e), 'weight_squares': (q.e, q.e)}.items() %}
-    {{ '0e0' if is_binary and q.are_probabilities else total(q.w, q.w, *factors) }} AS {{ name }},
-    {% endfor %}
-    {{ total(q.w, 'forecast', q.e) }} AS predicted_if_rate
+    {{ '0e0' if is_binary and q.are_probabilities else total(q.w, q.w, miss, miss) }} AS miss_squares,
+    {{ total(q.w, q.w, 'forecast', 'forecast') }} AS forecast_squares
 FROM liftsql_rows
 WHERE is_usable{{ ' AND EXISTS (SELECT 1 FROM liftsql_wanted)' if q.is_chained }}
 {{ group_by(q.keys) }}
@@ -98,6 +100,13 @@ liftsql_judged AS (
     FROM liftsql_overall AS overall
         {% else %}
         {% if for_bias %}
+        {% if not (q.w or q.e) %}
+        {# Where every row counts once, the spans have these sums. #}
+        all_predicted AS poisson_variance,
+        all_actual - all_predicted AS miss_cross,
+        all_rows AS weight_squares,
+        all_predicted AS predicted_if_rate,
+        {% endif %}
         {{ ratio('all_actual - all_predicted', 'all_weight') }} AS mean_miss,
         {{ z }} * sqrt(CASE
             WHEN target_kind = 'binary' AND lowest_forecast >= 0 AND highest_forecast <= 1

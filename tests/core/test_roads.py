@@ -215,11 +215,19 @@ def test_bins_get_their_real_ends_from_spans_that_lack_them(take_road, monkeypat
 
 
 @pytest.mark.parametrize("stretch", [0.5, 1, 3])
-def test_the_bias_of_a_binary_target_is_judged_alike_on_a_large_source(take_road, stretch):
+@pytest.mark.parametrize("rows_per_bin", [0, 100], ids=["spans", "sort"])
+@pytest.mark.parametrize("options", [{}, {"weight": "weight", "intervals": True}], ids=["plain", "weighted"])
+def test_the_bias_of_a_binary_target_is_judged_alike_on_a_large_source(
+    take_road, monkeypatch, stretch, rows_per_bin, options
+):
     """Small segments lie on both sides of the sampling error. Stretched scores are no probabilities."""
     rng = Random(6)
     scores = [rng.random() ** 5 * stretch for _ in range(2000)]
     data = pa.table({"actual": [int(rng.random() < 0.3) for _ in scores], "score": scores, "lot": [*range(100)] * 20})
-    expected = call("sql", "lift_table", data, **COLUMNS, bins=1, segment="lot")
+    data = data.append_column("weight", [rng.choices([0.5, 1, 2], k=2000)])
+    arguments = COLUMNS | options | {"bins": 1, "segment": "lot"}
+    expected = call("sql", "lift_table", data, **arguments)
     assert {row["is_biased"] for row in expected} == {True, False}
-    assert_rows(call(take_road("spans"), "lift_table", data, **COLUMNS, bins=1, segment="lot"), expected)
+    interface = take_road("spans")
+    monkeypatch.setattr("liftsql.run.tuning.SORT_ROAD_ROWS_PER_BIN", rows_per_bin)
+    assert_rows(call(interface, "lift_table", data, **arguments), expected)
