@@ -101,8 +101,8 @@ FROM liftsql_checked
 {%- endmacro %}
 
 {#
-One row: how the first rows spread, in bits, over 4,096 'even' cells or over the doublings of their 'odds'. DuckDB's
-entropy() is planned as a query of its own, which for ten models takes longer than a scan.
+One row: how the first rows spread, in bits, over 4,096 'even' cells or over the doublings of their 'odds'. Calling
+DuckDB's entropy() for each of ten models takes as long as a scan.
 #}
 {% macro spread(q, over) -%}
 SELECT min(bits) AS bits, max(share_at_ends) AS share_at_ends
