@@ -37,9 +37,17 @@ def column_or_expression(text: str) -> str | Expression:
     return sql(text.removeprefix("sql:")) if text.startswith("sql:") else text
 
 
+_STRING = r"'(?:[^']|'')*'"
+
+
+def strings_in(expression: str) -> set[str]:
+    """The string constants of `expression`, as it spells them."""
+    return set(re.findall(_STRING, expression))
+
+
 def names_in(*expressions: str) -> list[str]:
     """The words and quoted names outside the strings, casts and comments of `expressions`. Any may be a column."""
-    tokens = r"""'(?:[^']|'')*'|--.*|::\s*\w+|"((?:[^"]|"")*)"|([^\W\d]\w*+)(?!\s*[('])|\w+"""
+    tokens = _STRING + r"""|--.*|::\s*\w+|"((?:[^"]|"")*)"|([^\W\d]\w*+)(?!\s*[('])|\w+"""
     found = (pair for expression in expressions for pair in re.findall(tokens, expression))
     return [quoted.replace('""', '"') or word for quoted, word in found if quoted or word]
 

@@ -1,6 +1,5 @@
 """In a text file NA is a missing target, but only a call says which column is the target."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from liftsql.catalog import MISSING
 from liftsql.errors import LiftsqlError
-from liftsql.quoting import identifier, literal, names_in
+from liftsql.quoting import identifier, literal, names_in, strings_in
 from liftsql.sources.columns import Needs, folded
 from liftsql.sources.source import Source
 
@@ -29,7 +28,7 @@ def with_na_missing(item: str, columns: Mapping[str, str], needs: Needs) -> str:
 def refuse_unclear_target(con: DuckDBPyConnection, table: str, columns: Mapping[str, str], target: str) -> None:
     """In `status = 'bad'`, NA may be an unknown status or a status of its own. SQL that spells it has said which."""
     named = set(map(folded, names_in(target)))
-    spelled = set(re.findall(r"'(?:[^']|'')*'", target))
+    spelled = strings_in(target)
     trims = "trim" in target.lower()
     for name in (name for name, type in columns.items() if type == "VARCHAR" and folded(name) in named):
         cell = identifier(name)
