@@ -42,7 +42,6 @@ GROUP BY {{ (q.keys + ['bucket'] * (not is_one_bucket) + ['score'] * by_score) |
 
 {# One row per score, of rows that are all usable. DuckDB groups a bare column by its dictionary, so cells come after. #}
 {% macro of_few_scores(q, function) -%}
-{% if q.grid %}
 SELECT unnest(struct_update(span, bucket := cell))
 FROM (
     SELECT grouped AS span, score_min AS score, {{ cell(q) }}
@@ -50,9 +49,6 @@ FROM (
         {{ coarse(q, function, by_score=true) }}
     ) AS grouped
 ) AS celled
-{%- else %}
-{{ coarse(q, function, by_score=true) }}
-{%- endif %}
 {%- endmacro %}
 
 {% macro usable() -%}

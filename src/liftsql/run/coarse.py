@@ -53,7 +53,7 @@ def _try(run: Runner, *, is_hopeful: bool) -> tuple[Road, Looks]:
         _fit_grid(run, survey, road)
 
     def coarse(query: Query, model_id: int = 0) -> str:
-        if query.has_few_scores:
+        if query.has_few_scores and query.grid:
             return str(template("steps/spans").of_few_scores(query, run.steps))
         relation = template("steps/bins").sorted_rows(query) if road == "by sort" else "liftsql_rows"
         return str(template("steps/spans").coarse(query, run.steps, road == "by score", relation))
